@@ -1,0 +1,4 @@
+//! Prominent is used through its command line, HTTP API and files.
+//!
+//! This library exists for the binary, its tests and its benchmarks. It is no API: anything in it
+//! may change in any release.
