@@ -1,0 +1,79 @@
+//! The kinds of features that a model can be trained on.
+
+use std::fmt;
+use std::str::FromStr;
+
+use image::RgbImage;
+use serde::{Deserialize, Serialize};
+
+use super::{colour, gist};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FeatureKind {
+    /// GIST and the colour histograms.
+    Gist,
+    Colour,
+    Resnet18,
+    Dinov2,
+    Siglip,
+    /// Numbers from a lead's own file.
+    Imported,
+}
+
+impl FeatureKind {
+    pub const ALL: [Self; 6] =
+        [Self::Gist, Self::Colour, Self::Resnet18, Self::Dinov2, Self::Siglip, Self::Imported];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Gist => "gist",
+            Self::Colour => "colour",
+            Self::Resnet18 => "resnet18",
+            Self::Dinov2 => "dinov2",
+            Self::Siglip => "siglip",
+            Self::Imported => "imported",
+        }
+    }
+
+    /// Whether it comes from a pretrained network, whose weights have to be downloaded.
+    pub fn is_network(self) -> bool {
+        matches!(self, Self::Resnet18 | Self::Dinov2 | Self::Siglip)
+    }
+}
+
+/// The features of kind `gist`.
+pub fn gist_and_colour(image: &RgbImage) -> Vec<f32> {
+    [gist::describe(image), colour::describe(image)].concat()
+}
+
+impl FromStr for FeatureKind {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let name = text.trim().to_lowercase().replace("color", "colour");
+        Self::ALL.into_iter().find(|kind| kind.name() == name).ok_or_else(|| {
+            let known = Self::ALL.map(Self::name).join(", ");
+            format!("there are no features called \"{text}\"; choose from {known}")
+        })
+    }
+}
+
+impl fmt::Display for FeatureKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_read_in_any_case_and_a_wrong_one_lists_the_choices() {
+        assert_eq!(" DINOv2".parse(), Ok(FeatureKind::Dinov2));
+        assert_eq!("color".parse(), Ok(FeatureKind::Colour));
+        let message = "sift".parse::<FeatureKind>().unwrap_err();
+        assert!(message.contains("\"sift\"") && message.contains("gist, colour, resnet18"));
+    }
+}

@@ -1,0 +1,13 @@
+//! Images as pixels and as feature vectors.
+//!
+//! Invariant: a result depends on the bytes passed in and on nothing else. No file, network or
+//! clock is touched here, so a feature vector can be stored under its image's hash.
+
+pub mod colour;
+pub mod gist;
+mod kind;
+pub mod picture;
+pub mod resize;
+mod truncation;
+
+pub use kind::{FeatureKind, gist_and_colour};
