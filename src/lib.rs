@@ -2,3 +2,6 @@
 //!
 //! This library exists for the binary, its tests and its benchmarks. It is no API: anything in it
 //! may change in any release.
+
+#[doc(hidden)]
+pub mod formats;

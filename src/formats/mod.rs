@@ -1,0 +1,18 @@
+//! Readers and writers of users' files.
+//!
+//! Invariant: a file as people really save it reads the same as a clean one, or is refused with
+//! its rows and the reasons. Nothing is guessed silently, and nothing here knows about studies.
+
+mod error;
+mod formula;
+mod header;
+pub mod matrix;
+pub mod names;
+mod records;
+pub mod table;
+pub mod text;
+pub mod writer;
+
+pub use error::{FileError, Problem};
+pub use names::Names;
+pub use table::{Layout, Row, Table};
