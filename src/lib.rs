@@ -5,3 +5,6 @@
 
 #[doc(hidden)]
 pub mod formats;
+
+#[doc(hidden)]
+pub mod vision;

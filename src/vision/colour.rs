@@ -25,7 +25,12 @@ pub fn describe(image: &RgbImage) -> Vec<f32> {
     for pixel in sample.pixels() {
         let [lightness, a, b] = lab(pixel.0);
         let chroma = (a.hypot(b) / VIVID).min(1.0);
-        let shares = [lightness / 100.0, 0.5 + a / VIVID / 2.0, 0.5 + b / VIVID / 2.0, chroma];
+        let shares = [
+            lightness / 100.0,
+            0.5 + a / VIVID / 2.0,
+            0.5 + b / VIVID / 2.0,
+            chroma,
+        ];
         for (bins, share) in scales.chunks_exact_mut(BINS).zip(shares) {
             add(bins, share.clamp(0.0, 1.0) * (BINS - 1) as f32, 1.0);
         }
@@ -57,8 +62,13 @@ fn lab(rgb: [u8; 3]) -> [f32; 3] {
         0.212_671 * r + 0.715_160 * g + 0.072_169 * b,
         (0.019_334 * r + 0.119_193 * g + 0.950_227 * b) / 1.088_754,
     ];
-    let [x, y, z] =
-        relative_xyz.map(|t| if t > 0.008_856 { t.cbrt() } else { 7.787 * t + 16.0 / 116.0 });
+    let [x, y, z] = relative_xyz.map(|t| {
+        if t > 0.008_856 {
+            t.cbrt()
+        } else {
+            7.787 * t + 16.0 / 116.0
+        }
+    });
     [116.0 * y - 16.0, 500.0 * (x - y), 200.0 * (y - z)]
 }
 
@@ -75,7 +85,10 @@ mod tests {
             ([255, 0, 0], [53.24, 80.09, 67.20]),
             ([0, 0, 255], [32.30, 79.19, -107.86]),
         ] {
-            let near = lab(rgb).iter().zip(expected).all(|(a, b)| (a - b).abs() < 0.02);
+            let near = lab(rgb)
+                .iter()
+                .zip(expected)
+                .all(|(a, b)| (a - b).abs() < 0.02);
             assert!(near, "{rgb:?} gave {:?}", lab(rgb));
         }
     }
@@ -83,10 +96,15 @@ mod tests {
     #[test]
     fn every_pixel_counts_once_and_only_coloured_ones_have_a_hue() {
         let total = |roots: &[f32]| roots.iter().map(|root| root * root).sum::<f32>();
-        let quarter_red = RgbImage::from_fn(8, 8, |x, _| Rgb(if x < 2 { [255, 0, 0] } else { [90; 3] }));
+        let quarter_red =
+            RgbImage::from_fn(8, 8, |x, _| Rgb(if x < 2 { [255, 0, 0] } else { [90; 3] }));
         let features = describe(&quarter_red);
         let (scales, hues) = features.split_at(4 * BINS);
-        assert!(scales.chunks(BINS).all(|bins| (total(bins) - 1.0).abs() < 1e-4));
+        assert!(
+            scales
+                .chunks(BINS)
+                .all(|bins| (total(bins) - 1.0).abs() < 1e-4)
+        );
         assert!((total(hues) - 0.25).abs() < 1e-3);
     }
 }

@@ -26,7 +26,10 @@ pub fn describe(image: &RgbImage) -> Vec<f32> {
     static BANK: LazyLock<Bank> = LazyLock::new(Bank::new);
     let mut spectrum = BANK.even_contrast(log_brightness(image));
     transform(&*BANK.forward, &mut spectrum);
-    BANK.filters.iter().flat_map(|filter| filter.energies(&spectrum)).collect()
+    BANK.filters
+        .iter()
+        .flat_map(|filter| filter.energies(&spectrum))
+        .collect()
 }
 
 struct Bank {
@@ -57,16 +60,26 @@ impl Bank {
     /// Removes slow changes of brightness and divides by local contrast, so lighting matters less.
     fn even_contrast(&self, plane: Vec<f32>) -> Vec<Complex32> {
         let smooth = self.blur(plane.iter().copied());
-        let detail: Vec<f32> = plane.iter().zip(smooth).map(|(x, mean)| x - mean.re).collect();
+        let detail: Vec<f32> = plane
+            .iter()
+            .zip(smooth)
+            .map(|(x, mean)| x - mean.re)
+            .collect();
         let variance = self.blur(detail.iter().map(|x| x * x));
-        let evened = detail.iter().zip(variance).map(|(x, v)| x / (0.2 + v.re.abs().sqrt()));
+        let evened = detail
+            .iter()
+            .zip(variance)
+            .map(|(x, v)| x / (0.2 + v.re.abs().sqrt()));
         evened.map(Complex32::from).collect()
     }
 
     fn blur(&self, plane: impl Iterator<Item = f32>) -> Vec<Complex32> {
         let mut values: Vec<_> = plane.map(Complex32::from).collect();
         transform(&*self.forward, &mut values);
-        values.iter_mut().zip(&self.low_pass).for_each(|(value, gain)| *value *= gain);
+        values
+            .iter_mut()
+            .zip(&self.low_pass)
+            .for_each(|(value, gain)| *value *= gain);
         transform(&*self.inverse, &mut values);
         values
     }
@@ -92,7 +105,10 @@ impl Gabor {
             let folded = index / SIDE % side * side + index % side;
             (gain > 1e-3).then_some((index, folded, gain / (SIDE * SIDE) as f32))
         });
-        Self { taps: taps.collect(), inverse }
+        Self {
+            taps: taps.collect(),
+            inverse,
+        }
     }
 
     fn energies(&self, spectrum: &[Complex32]) -> [f32; GRID * GRID] {
@@ -116,11 +132,17 @@ impl Gabor {
 fn log_brightness(image: &RgbImage) -> Vec<f32> {
     let square = resize::square(image, IMAGE_SIDE as u32);
     let mirror = |at: usize| {
-        let inside = if at < MARGIN { MARGIN - 1 - at } else { at - MARGIN };
+        let inside = if at < MARGIN {
+            MARGIN - 1 - at
+        } else {
+            at - MARGIN
+        };
         inside.min(2 * IMAGE_SIDE - 1 - inside) as u32
     };
     let pixels = (0..SIDE * SIDE).map(|at| square[(mirror(at % SIDE), mirror(at / SIDE))].0);
-    pixels.map(|rgb| (1.0 + rgb.map(f32::from).iter().sum::<f32>() / 3.0).ln()).collect()
+    pixels
+        .map(|rgb| (1.0 + rgb.map(f32::from).iter().sum::<f32>() / 3.0).ln())
+        .collect()
 }
 
 /// The cycles an image, across and down, at an index of a (transposed) spectrum.
@@ -152,11 +174,17 @@ mod tests {
         let image = RgbImage::from_fn(112, 112, |x, y| {
             let wave = (2.0 * PI * phase(x as f32, y as f32) / period).sin();
             let inside = y / 28 * 4 + x / 28 == cell;
-            Rgb([if inside { (128.0 + 60.0 * wave) as u8 } else { 128 }; 3])
+            Rgb([if inside {
+                (128.0 + 60.0 * wave) as u8
+            } else {
+                128
+            }; 3])
         });
         let features = describe(&image);
         assert_eq!(features.len(), DIMENSIONS);
-        let best = (0..DIMENSIONS).max_by(|&a, &b| features[a].total_cmp(&features[b])).unwrap();
+        let best = (0..DIMENSIONS)
+            .max_by(|&a, &b| features[a].total_cmp(&features[b]))
+            .unwrap();
         (best / 128, best / 16 % 8, best % 16)
     }
 
@@ -164,7 +192,10 @@ mod tests {
     fn stripes_light_up_their_own_scale_angle_and_cell() {
         assert_eq!(strongest(1, 3.3, |x, _| x), (0, 0, 1));
         assert_eq!(strongest(11, 6.2, |_, y| y), (1, 4, 11));
-        assert_eq!(strongest(9, 11.4, |x, y| (x + y) / 2.0_f32.sqrt()), (2, 2, 9));
+        assert_eq!(
+            strongest(9, 11.4, |x, y| (x + y) / 2.0_f32.sqrt()),
+            (2, 2, 9)
+        );
     }
 
     #[test]

@@ -22,8 +22,14 @@ pub enum FeatureKind {
 }
 
 impl FeatureKind {
-    pub const ALL: [Self; 6] =
-        [Self::Gist, Self::Colour, Self::Resnet18, Self::Dinov2, Self::Siglip, Self::Imported];
+    pub const ALL: [Self; 6] = [
+        Self::Gist,
+        Self::Colour,
+        Self::Resnet18,
+        Self::Dinov2,
+        Self::Siglip,
+        Self::Imported,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -52,10 +58,13 @@ impl FromStr for FeatureKind {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let name = text.trim().to_lowercase().replace("color", "colour");
-        Self::ALL.into_iter().find(|kind| kind.name() == name).ok_or_else(|| {
-            let known = Self::ALL.map(Self::name).join(", ");
-            format!("there are no features called \"{text}\"; choose from {known}")
-        })
+        Self::ALL
+            .into_iter()
+            .find(|kind| kind.name() == name)
+            .ok_or_else(|| {
+                let known = Self::ALL.map(Self::name).join(", ");
+                format!("there are no features called \"{text}\"; choose from {known}")
+            })
     }
 }
 

@@ -96,7 +96,9 @@ fn format_of(bytes: &[u8]) -> Result<ImageFormat, PictureError> {
     let is_heic = matches!(bytes.get(4..11), Some(b"ftyphei" | b"ftypmif"));
     match image::guess_format(bytes) {
         Ok(format @ (ImageFormat::Jpeg | ImageFormat::Png | ImageFormat::WebP)) => Ok(format),
-        Ok(other) => Err(PictureError::UnsupportedFormat(format!("{other:?}").to_uppercase())),
+        Ok(other) => Err(PictureError::UnsupportedFormat(
+            format!("{other:?}").to_uppercase(),
+        )),
         Err(_) if is_heic => Err(PictureError::UnsupportedFormat("HEIC".into())),
         Err(_) if bytes.is_empty() => Err(PictureError::Empty),
         Err(_) => Err(PictureError::NotAnImage),
@@ -131,11 +133,17 @@ mod tests {
     }
 
     fn red_then_blue() -> RgbImage {
-        RgbImage::from_fn(64, 32, |x, _| Rgb(if x < 32 { [200, 0, 0] } else { [0, 0, 200] }))
+        RgbImage::from_fn(64, 32, |x, _| {
+            Rgb(if x < 32 { [200, 0, 0] } else { [0, 0, 200] })
+        })
     }
 
     fn assert_near(pixel: &Rgb<u8>, expected: [u8; 3]) {
-        let near = pixel.0.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 3);
+        let near = pixel
+            .0
+            .iter()
+            .zip(expected)
+            .all(|(a, b)| a.abs_diff(b) <= 3);
         assert!(near, "{pixel:?} is not {expected:?}");
     }
 
@@ -145,7 +153,11 @@ mod tests {
             let file = saved(red_then_blue(), format);
             assert_near(decode(&file).unwrap().get_pixel(60, 9), [0, 0, 200]);
             for length in [file.len() / 2, file.len() - 1] {
-                assert_eq!(decode(&file[..length]), Err(PictureError::Truncated), "{format:?}");
+                assert_eq!(
+                    decode(&file[..length]),
+                    Err(PictureError::Truncated),
+                    "{format:?}"
+                );
             }
         }
     }
@@ -180,16 +192,25 @@ mod tests {
         assert_eq!(flat.into_raw(), [255, 255, 255, 127, 127, 127]);
 
         let grey = ImageBuffer::from_pixel(1, 1, Luma([0x4040_u16]));
-        assert_eq!(decode(&saved(grey, ImageFormat::Png)).unwrap().into_raw(), [64; 3]);
+        assert_eq!(
+            decode(&saved(grey, ImageFormat::Png)).unwrap().into_raw(),
+            [64; 3]
+        );
     }
 
     #[test]
     fn the_pixel_limit_is_checked_from_the_header() {
         let mut file = saved(red_then_blue(), ImageFormat::Jpeg);
-        let frame = file.windows(2).position(|marker| marker == [0xFF, 0xC0]).unwrap();
+        let frame = file
+            .windows(2)
+            .position(|marker| marker == [0xFF, 0xC0])
+            .unwrap();
         file[frame + 5..frame + 9].copy_from_slice(&[0xEA, 0x60, 0xEA, 0x60]);
         let message = decode(&file).unwrap_err().to_string();
-        assert!(message.contains("60000 × 60000 pixels, past the limit of 120"), "{message}");
+        assert!(
+            message.contains("60000 × 60000 pixels, past the limit of 120"),
+            "{message}"
+        );
     }
 
     #[test]
@@ -203,7 +224,11 @@ mod tests {
 
     #[test]
     fn the_display_copy_only_ever_shrinks() {
-        let shown = |w, h| decode(&display_copy(&RgbImage::new(w, h))).unwrap().dimensions();
+        let shown = |w, h| {
+            decode(&display_copy(&RgbImage::new(w, h)))
+                .unwrap()
+                .dimensions()
+        };
         assert_eq!(shown(2048, 100), (1024, 50));
         assert_eq!(shown(1, 5000), (1, 1024));
         assert_eq!(shown(136, 102), (136, 102));

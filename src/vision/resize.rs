@@ -49,7 +49,11 @@ fn background(image: &RgbImage) -> Rgb<u8> {
     let columns = (0..=bottom).flat_map(|y| [(0, y), (right, y)]);
     let mut border: Vec<_> = rows.chain(columns).map(|(x, y)| image[(x, y)]).collect();
     let middle = border.len() / 2;
-    Rgb([0, 1, 2].map(|c| border.select_nth_unstable_by_key(middle, |pixel| pixel[c]).1[c]))
+    Rgb([0, 1, 2].map(|c| {
+        border
+            .select_nth_unstable_by_key(middle, |pixel| pixel[c])
+            .1[c]
+    }))
 }
 
 #[cfg(test)]
