@@ -8,3 +8,7 @@ pub mod formats;
 
 #[doc(hidden)]
 pub mod vision;
+#[doc(hidden)]
+pub mod simulation;
+#[doc(hidden)]
+pub mod stats;

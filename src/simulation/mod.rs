@@ -1,0 +1,5 @@
+//! Drawn images and a simulated crowd, for the demo, for rehearsing a study and for tests.
+//!
+//! Invariant: the same seed gives the same images and the same answers.
+
+pub mod shoes;

@@ -1,0 +1,14 @@
+//! Statistics over a crowd's answers.
+//!
+//! Invariant: a result depends on the votes alone, never on the order of tasks or workers, and a
+//! figure that is undefined is absent with its reason, never zero or NaN.
+
+pub mod agreement;
+pub mod confusion;
+pub mod position;
+pub mod ranking;
+mod tally;
+mod votes;
+
+pub use tally::Tally;
+pub use votes::{Indexer, Vote, Votes};
