@@ -7,8 +7,8 @@
 pub mod formats;
 
 #[doc(hidden)]
-pub mod vision;
-#[doc(hidden)]
 pub mod simulation;
 #[doc(hidden)]
 pub mod stats;
+#[doc(hidden)]
+pub mod vision;

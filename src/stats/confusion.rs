@@ -30,11 +30,14 @@ pub fn confusion(tally: &Tally) -> Confusion {
     let all: f64 = totals.iter().sum();
     let rows = || met.iter().zip(&totals);
     let lifts = |(row, &of_a): (&Vec<f64>, &f64)| {
-        let lift = |(met, of_b): (&f64, &f64)| (of_a * of_b > 0.0).then(|| met * all / (of_a * of_b));
+        let lift =
+            |(met, of_b): (&f64, &f64)| (of_a * of_b > 0.0).then(|| met * all / (of_a * of_b));
         row.iter().zip(&totals).map(lift).collect()
     };
     Confusion {
-        given: rows().map(|(row, of_a)| row.iter().map(|met| met / of_a.max(1.0)).collect()).collect(),
+        given: rows()
+            .map(|(row, of_a)| row.iter().map(|met| met / of_a.max(1.0)).collect())
+            .collect(),
         lift: rows().map(lifts).collect(),
     }
 }

@@ -3,6 +3,7 @@
 //! Invariant: a result depends on the votes alone, never on the order of tasks or workers, and a
 //! figure that is undefined is absent with its reason, never zero or NaN.
 
+pub mod aggregation;
 pub mod agreement;
 pub mod confusion;
 pub mod position;

@@ -34,13 +34,24 @@ pub fn position_bias(by_worker: &[Vec<usize>]) -> Option<PositionBias> {
         }
     }
     let votes: f64 = totals.iter().sum();
-    let uneven: f64 = totals.iter().map(|total| (total - votes * chance).powi(2)).sum();
+    let uneven: f64 = totals
+        .iter()
+        .map(|total| (total - votes * chance).powi(2))
+        .sum();
     let freedom = places.saturating_sub(1) as f64;
-    let test = ChiSquared::new(freedom).ok().filter(|_| workers >= FEWEST_WORKERS);
+    let test = ChiSquared::new(freedom)
+        .ok()
+        .filter(|_| workers >= FEWEST_WORKERS);
     (votes > 0.0).then(|| PositionBias {
         shares: totals.iter().map(|total| total / votes).collect(),
         chance,
-        p_value: test.map(|test| if spread > 0.0 { test.sf(freedom * uneven / spread) } else { 1.0 }),
+        p_value: test.map(|test| {
+            if spread > 0.0 {
+                test.sf(freedom * uneven / spread)
+            } else {
+                1.0
+            }
+        }),
     })
 }
 

@@ -34,7 +34,10 @@ mod tests {
     #[test]
     fn tied_options_share_a_rank_and_the_next_rank_is_skipped() {
         let ranking = rank([4, 9, 2, 9, 4, 9, 4]);
-        let rows: Vec<_> = ranking.iter().map(|r| (r.option, r.votes, r.rank)).collect();
+        let rows: Vec<_> = ranking
+            .iter()
+            .map(|r| (r.option, r.votes, r.rank))
+            .collect();
         assert_eq!(rows, [(4, 3, 1), (9, 3, 1), (2, 1, 3)]);
         assert!(rank([]).is_empty());
     }

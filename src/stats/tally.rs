@@ -37,12 +37,18 @@ impl Tally {
             }
         }
         let split = |(choices, tasks): (Vec<u32>, usize)| Split {
-            counts: choices.chunk_by(u32::eq).map(|run| (run[0] as usize, run.len())).collect(),
+            counts: choices
+                .chunk_by(u32::eq)
+                .map(|run| (run[0] as usize, run.len()))
+                .collect(),
             tasks,
         };
         let mut splits: Vec<Split> = tasks_by_choices.into_iter().map(split).collect();
         splits.sort_unstable();
-        Self { splits, options: votes.options() }
+        Self {
+            splits,
+            options: votes.options(),
+        }
     }
 
     /// The number of tasks with a vote.
@@ -52,7 +58,11 @@ impl Tally {
 
     /// The mean of `figure` over tasks; none when there is no task.
     pub fn mean(&self, figure: impl Fn(&Split) -> f64) -> Option<f64> {
-        let sum: f64 = self.splits.iter().map(|split| figure(split) * split.tasks as f64).sum();
+        let sum: f64 = self
+            .splits
+            .iter()
+            .map(|split| figure(split) * split.tasks as f64)
+            .sum();
         (!self.splits.is_empty()).then(|| sum / self.tasks() as f64)
     }
 
@@ -85,12 +95,19 @@ impl Split {
 
     /// The most votes that one option got.
     pub fn top(&self) -> usize {
-        self.counts.iter().map(|&(_, votes)| votes).max().unwrap_or(0)
+        self.counts
+            .iter()
+            .map(|&(_, votes)| votes)
+            .max()
+            .unwrap_or(0)
     }
 
     /// The options that share first place.
     pub fn winners(&self) -> impl Iterator<Item = usize> {
         let top = self.top();
-        self.counts.iter().filter(move |&&(_, votes)| votes == top).map(|&(option, _)| option)
+        self.counts
+            .iter()
+            .filter(move |&&(_, votes)| votes == top)
+            .map(|&(option, _)| option)
     }
 }

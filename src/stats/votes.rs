@@ -91,7 +91,10 @@ pub struct Indexer<K> {
 
 impl<K> Default for Indexer<K> {
     fn default() -> Self {
-        Self { indices: HashMap::new(), keys: Vec::new() }
+        Self {
+            indices: HashMap::new(),
+            keys: Vec::new(),
+        }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use image::RgbImage;
 use tiny_skia::{
-    FillRule, GradientStop, LineCap, LineJoin, LinearGradient, Mask, Paint, Path, PathBuilder, Pixmap,
-    Rect, SpreadMode, Stroke, StrokeDash, Transform,
+    FillRule, GradientStop, LineCap, LineJoin, LinearGradient, Mask, Paint, Path, PathBuilder,
+    Pixmap, Rect, SpreadMode, Stroke, StrokeDash, Transform,
 };
 
 use super::last::{Last, Point};
@@ -23,23 +23,37 @@ impl Canvas {
         pixmap.fill(WHITE.colour());
         // The view is 400 by 300. A low shoe stands higher in it, as in a catalogue's photo.
         let zoom = (262.0 / last.height).min(1.12);
-        let middle = 152.0 + 0.18 * last.lift;
+        let middle = 150.0 + 0.4 * Last::SHORTENING * last.lift;
         let ground = (150.0 + zoom * last.height / 2.0).max(222.0);
         let pixels = width as f32 / 400.0;
         let view = Transform::from_row(zoom, 0.0, 0.0, -zoom, 200.0 - middle * zoom, ground);
-        Self { pixmap, view: view.post_scale(pixels, pixels), clip: None, last }
+        Self {
+            pixmap,
+            view: view.post_scale(pixels, pixels),
+            clip: None,
+            last,
+        }
     }
 
     pub fn into_image(self) -> RgbImage {
-        let rgb = self.pixmap.data().chunks_exact(4).flat_map(|pixel| [pixel[0], pixel[1], pixel[2]]);
+        let rgb = self
+            .pixmap
+            .data()
+            .chunks_exact(4)
+            .flat_map(|pixel| [pixel[0], pixel[1], pixel[2]]);
         RgbImage::from_vec(self.pixmap.width(), self.pixmap.height(), rgb.collect())
             .expect("there are three bytes a pixel")
     }
 
     pub fn ground_shadow(&mut self) {
         for ring in 0..7 {
-            let (spread, left) = (ring as f32, 0.36 * self.last.lift + 14.0);
-            let oval = Rect::from_ltrb(left - 4.0 * spread, -2.0 - spread, 284.0 + 4.0 * spread, 1.0 + spread);
+            let (spread, left) = (ring as f32, Last::SHORTENING * self.last.lift + 14.0);
+            let oval = Rect::from_ltrb(
+                left - 4.0 * spread,
+                -2.0 - spread,
+                284.0 + 4.0 * spread,
+                1.0 + spread,
+            );
             if let Some(oval) = oval.and_then(PathBuilder::from_oval) {
                 self.fill_path(&oval, &solid(BLACK.faded(0.028)));
             }
@@ -50,11 +64,19 @@ impl Canvas {
     pub fn panel(&mut self, outline: &str, ink: Ink) {
         let path = self.path(outline);
         let (top, bottom) = (path.bounds().bottom(), path.bounds().top());
-        let stops = [(0.0, ink.lighter(0.12)), (0.5, ink), (1.0, ink.darker(0.16))];
-        let stops = stops.map(|(at, ink)| GradientStop::new(at, ink.colour())).to_vec();
+        let stops = [
+            (0.0, ink.lighter(0.12)),
+            (0.5, ink),
+            (1.0, ink.darker(0.16)),
+        ];
+        let stops = stops
+            .map(|(at, ink)| GradientStop::new(at, ink.colour()))
+            .to_vec();
         let (from, to) = ((0.0, top).into(), (0.0, bottom).into());
         let mut paint = solid(ink);
-        if let Some(light) = LinearGradient::new(from, to, stops, SpreadMode::Pad, Transform::identity()) {
+        if let Some(light) =
+            LinearGradient::new(from, to, stops, SpreadMode::Pad, Transform::identity())
+        {
             paint.shader = light;
         }
         self.fill_path(&path, &paint);
@@ -92,7 +114,12 @@ impl Canvas {
 
     /// Dashes of `dash` with gaps of `gap`: stitches, or with no length, punched holes.
     pub fn dashes(&mut self, outline: &str, ink: Ink, width: f32, [dash, gap]: [f32; 2]) {
-        self.stroke_path(&self.path(outline), ink, width, StrokeDash::new(vec![dash, gap], 0.0));
+        self.stroke_path(
+            &self.path(outline),
+            ink,
+            width,
+            StrokeDash::new(vec![dash, gap], 0.0),
+        );
     }
 
     pub fn stitches(&mut self, outline: &str, on: Ink) {
@@ -108,14 +135,28 @@ impl Canvas {
 
     /// A soft sheen along a curve, which gloss sharpens into a bright, tapered reflection.
     pub fn shine(&mut self, [a, b, c, d]: [Point; 4], width: f32, gloss: f32) {
-        let spine = format!("M {} {} C {} {} {} {} {} {}", a.0, a.1, b.0, b.1, c.0, c.1, d.0, d.1);
+        let spine = format!(
+            "M {} {} C {} {} {} {} {} {}",
+            a.0, a.1, b.0, b.1, c.0, c.1, d.0, d.1
+        );
         for spread in [1.2, 1.9, 2.6, 3.3, 4.0] {
             self.line(&spine, WHITE.faded(0.012 + 0.04 * gloss), width * spread);
         }
         let length = (d.0 - a.0).hypot(d.1 - a.1);
         let (x, y) = ((d.1 - a.1) / length * width, (a.0 - d.0) / length * width);
-        let back = format!("C {} {} {} {} {} {} Z", c.0 + x, c.1 + y, b.0 + x, b.1 + y, a.0, a.1);
-        self.fill(&format!("{spine} {back}"), WHITE.faded(1.35 * (gloss - 0.3)));
+        let back = format!(
+            "C {} {} {} {} {} {} Z",
+            c.0 + x,
+            c.1 + y,
+            b.0 + x,
+            b.1 + y,
+            a.0,
+            a.1
+        );
+        self.fill(
+            &format!("{spine} {back}"),
+            WHITE.faded(1.35 * (gloss - 0.3)),
+        );
     }
 
     /// Paints in the shoe's own space, for parts that the last must not bend.
@@ -126,17 +167,32 @@ impl Canvas {
     }
 
     fn path(&self, outline: &str) -> Path {
-        self.last.path(outline).expect("the patterns are well formed")
+        self.last
+            .path(outline)
+            .expect("the patterns are well formed")
     }
 
     fn fill_path(&mut self, path: &Path, paint: &Paint) {
-        self.pixmap.fill_path(path, paint, FillRule::Winding, self.view, self.clip.as_ref());
+        self.pixmap.fill_path(
+            path,
+            paint,
+            FillRule::Winding,
+            self.view,
+            self.clip.as_ref(),
+        );
     }
 
     fn stroke_path(&mut self, path: &Path, ink: Ink, width: f32, dash: Option<StrokeDash>) {
         let (line_cap, line_join) = (LineCap::Round, LineJoin::Round);
-        let stroke = Stroke { width, line_cap, line_join, dash, ..Stroke::default() };
-        self.pixmap.stroke_path(path, &solid(ink), &stroke, self.view, self.clip.as_ref());
+        let stroke = Stroke {
+            width,
+            line_cap,
+            line_join,
+            dash,
+            ..Stroke::default()
+        };
+        self.pixmap
+            .stroke_path(path, &solid(ink), &stroke, self.view, self.clip.as_ref());
     }
 }
 

@@ -22,6 +22,9 @@ pub(super) struct Last {
 }
 
 impl Last {
+    /// How far the heel moves toward the toe for each unit that it is raised.
+    pub const SHORTENING: f32 = 0.5;
+
     pub fn of(shoe: &Shoe) -> Self {
         let lift = 125.0 * shoe.heel;
         let (collar, height) = match shoe.style {
@@ -31,7 +34,12 @@ impl Last {
             Style::Sandal => (0.0, 115.0 + lift),
             Style::Pump | Style::Flat | Style::Oxford => (0.0, 80.0 + lift),
         };
-        Self { lift, collar, toe: 22.0 * shoe.point - 8.0, height }
+        Self {
+            lift,
+            collar,
+            toe: 20.0 * shoe.point - 8.0 - 12.0 * shoe.heel,
+            height,
+        }
     }
 
     /// Where a point of the pattern ends up.
@@ -42,25 +50,29 @@ impl Last {
         let shortened = (1.0 - x / 208.0).max(0.0) * (1.0 - upright) + 0.72 * upright;
         let pulled = self.collar * ease(55.0, 125.0, y) * ease(215.0, 120.0, x);
         let drawn_out = self.toe * ((x - 210.0) / 90.0).max(0.0).powi(2);
-        (x + 0.36 * self.lift * shortened + drawn_out, y + self.lift * raised + pulled)
+        (
+            x + Self::SHORTENING * self.lift * shortened + drawn_out,
+            y + self.lift * raised + pulled,
+        )
     }
 
     /// Bends an outline written in SVG's `M`, `L`, `C` and `Z`.
     pub fn path(&self, outline: &str) -> Option<Path> {
         let mut path = PathBuilder::new();
-        let mut pen = (0.0, 0.0);
-        for step in outline.split_inclusive(['M', 'L', 'C', 'Z']).collect::<Vec<_>>().windows(2) {
-            let numbers = step[1].trim_end_matches(char::is_alphabetic).split_whitespace();
-            let numbers: Vec<f32> = numbers.map(str::parse).collect::<Result<_, _>>().ok()?;
-            let curve = match (step[0].chars().last()?, &numbers[..]) {
+        let (mut start, mut pen) = ((0.0, 0.0), (0.0, 0.0));
+        let steps = outline.split(char::is_alphabetic).skip(1);
+        for (verb, numbers) in outline.chars().filter(char::is_ascii_alphabetic).zip(steps) {
+            let numbers: Result<Vec<f32>, _> = numbers.split_whitespace().map(str::parse).collect();
+            let curve = match (verb, &numbers.ok()?[..]) {
                 ('M', &[x, y]) => {
-                    pen = (x, y);
+                    (start, pen) = ((x, y), (x, y));
                     let (x, y) = self.bend(pen);
                     path.move_to(x, y);
                     continue;
                 }
                 ('L', &[x, y]) => [pen, pen, (x, y), (x, y)],
                 ('C', &[a, b, c, d, x, y]) => [pen, (a, b), (c, d), (x, y)],
+                ('Z', []) => [pen, pen, start, start],
                 _ => return None,
             };
             for piece in 1..=PIECES {
@@ -68,9 +80,6 @@ impl Last {
                 path.line_to(x, y);
             }
             pen = curve[3];
-        }
-        if outline.ends_with('Z') {
-            path.close();
         }
         path.finish()
     }
@@ -83,7 +92,10 @@ const PIECES: usize = 16;
 pub(super) fn along(curve: [Point; 4], t: f32) -> Point {
     let s = 1.0 - t;
     let weights = [s * s * s, 3.0 * s * s * t, 3.0 * s * t * t, t * t * t];
-    curve.iter().zip(weights).fold((0.0, 0.0), |(x, y), (p, w)| (x + w * p.0, y + w * p.1))
+    curve
+        .iter()
+        .zip(weights)
+        .fold((0.0, 0.0), |(x, y), (p, w)| (x + w * p.0, y + w * p.1))
 }
 
 /// Rises smoothly from 0 at `from` to 1 at `to`.

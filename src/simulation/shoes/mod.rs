@@ -70,8 +70,10 @@ pub fn catalogue(count: usize, seed: u64) -> Vec<Shoe> {
 impl Shoe {
     fn random(rng: &mut ChaCha8Rng) -> Self {
         use Style::*;
-        let styles =
-            [Sneaker, Sneaker, Sneaker, Pump, Pump, Flat, Sandal, Oxford, Oxford, WorkBoot, DressBoot, DressBoot];
+        let styles = [
+            Sneaker, Sneaker, Sneaker, Pump, Pump, Flat, Sandal, Oxford, Oxford, WorkBoot,
+            DressBoot, DressBoot,
+        ];
         let style = styles[rng.random_range(0..styles.len())];
         let palette = Palette::random(style, rng);
         let mut dial = || rng.random::<f32>();
@@ -84,7 +86,16 @@ impl Shoe {
             WorkBoot => (0.1, 0.25 + dial() * 0.3, dial().powi(3) * 0.6),
             DressBoot => (0.15 + dial() * 0.65, 0.25 + dial() * 0.75, dial()),
         };
-        Self { style, palette, heel, shaft, gloss, ornament: dial(), bulk: dial(), point: dial() }
+        Self {
+            style,
+            palette,
+            heel,
+            shaft,
+            gloss,
+            ornament: dial(),
+            bulk: dial(),
+            point: dial(),
+        }
     }
 
     /// A side view on white, `width` pixels wide and three quarters as high.
@@ -124,7 +135,9 @@ mod tests {
 
     /// The rows that hold any part of the shoe, and the mean chroma of the image.
     fn height_and_chroma(image: &RgbImage) -> (f64, f64) {
-        let rows = image.rows().filter(|row| row.clone().any(|pixel| pixel.0 != [255; 3]));
+        let rows = image
+            .rows()
+            .filter(|row| row.clone().any(|pixel| pixel.0 != [255; 3]));
         let chroma = |pixel: &image::Rgb<u8>| {
             f64::from(pixel.0.iter().max().unwrap() - pixel.0.iter().min().unwrap())
         };
@@ -134,12 +147,17 @@ mod tests {
     #[test]
     fn taller_and_more_colorful_shoes_are_drawn_so() {
         let shoes = catalogue(60, 1);
-        let seen: Vec<_> = shoes.iter().map(|shoe| height_and_chroma(&shoe.draw(96))).collect();
+        let seen: Vec<_> = shoes
+            .iter()
+            .map(|shoe| height_and_chroma(&shoe.draw(96)))
+            .collect();
         let share_in_order = |attribute: usize, measure: fn(&(f64, f64)) -> f64| {
             let truth = |at: usize| shoes[at].attributes()[attribute];
             let pairs = (0..60).flat_map(|a| (0..60).map(move |b| (a, b)));
             let clear: Vec<_> = pairs.filter(|&(a, b)| truth(a) > truth(b) + 0.3).collect();
-            let right = clear.iter().filter(|&&(a, b)| measure(&seen[a]) > measure(&seen[b]));
+            let right = clear
+                .iter()
+                .filter(|&&(a, b)| measure(&seen[a]) > measure(&seen[b]));
             right.count() as f64 / clear.len() as f64
         };
         assert!(share_in_order(7, |seen| seen.0) > 0.95);
@@ -150,7 +168,10 @@ mod tests {
     fn every_attribute_spans_most_of_its_range() {
         let values: Vec<_> = catalogue(200, 2).iter().map(Shoe::attributes).collect();
         for (at, name) in ATTRIBUTES.iter().enumerate() {
-            assert!(values.iter().all(|shoe| (0.0..=1.0).contains(&shoe[at])), "{name}");
+            assert!(
+                values.iter().all(|shoe| (0.0..=1.0).contains(&shoe[at])),
+                "{name}"
+            );
             assert!(values.iter().any(|shoe| shoe[at] < 0.2), "{name}");
             assert!(values.iter().any(|shoe| shoe[at] > 0.8), "{name}");
         }

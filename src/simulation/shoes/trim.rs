@@ -13,12 +13,27 @@ pub(super) fn heel(canvas: &mut Canvas, ink: Ink, width: f32, gloss: f32) {
     let right = left + width;
     let (waist, breast) = (by * 0.62, fy * 0.95);
     canvas.unbent(|canvas| {
-        let down = format!("M {bx} {by} C {} {} {left} {waist} {left} 0", bx + 4.0, by * 0.85);
-        let up = format!("L {right} 0 C {right} {} {} {breast} {fx} {fy} Z", fy * 0.6, right - 3.0);
+        let down = format!(
+            "M {bx} {by} C {} {} {left} {waist} {left} 0",
+            bx + 4.0,
+            by * 0.85
+        );
+        let up = format!(
+            "L {right} 0 C {right} {} {} {breast} {fx} {fy} Z",
+            fy * 0.6,
+            right - 3.0
+        );
         canvas.panel(&format!("{down} {up}"), ink);
-        canvas.panel(&format!("M {left} 0 L {right} 0 L {right} 4 L {left} 4 Z"), RUBBER);
+        canvas.panel(
+            &format!("M {left} 0 L {right} 0 L {right} 4 L {left} 4 Z"),
+            RUBBER,
+        );
         let streak = format!("M {} {} L {} 9", left + 2.0, by * 0.62, left + 2.5);
-        canvas.line(&streak, WHITE.faded((gloss - 0.3) * (by / 60.0 - 0.5).clamp(0.0, 1.0)), 1.6);
+        canvas.line(
+            &streak,
+            WHITE.faded((gloss - 0.3) * (by / 60.0 - 0.5).clamp(0.0, 1.0)),
+            1.6,
+        );
     });
 }
 
@@ -42,7 +57,13 @@ pub(super) fn knot(canvas: &mut Canvas, at: Point, lace: Ink, width: f32) {
     let (x, y) = canvas.last.bend(at);
     canvas.unbent(|canvas| {
         for [a, b, c, d] in [[8.0, 26.0, 34.0, 14.0], [34.0, 8.0, 34.0, -16.0]] {
-            let turn = format!("M {x} {y} C {} {} {} {} {x} {y}", x + a, y + b, x + c, y + d);
+            let turn = format!(
+                "M {x} {y} C {} {} {} {} {x} {y}",
+                x + a,
+                y + b,
+                x + c,
+                y + d
+            );
             canvas.band(&turn, lace, width);
         }
     });
@@ -52,7 +73,16 @@ pub(super) fn bow(canvas: &mut Canvas, at: Point, ink: Ink) {
     let (x, y) = canvas.last.bend(at);
     canvas.unbent(|canvas| {
         for [a, b, c, d] in [[-18.0, 36.0, -40.0, 0.0], [34.0, 24.0, 36.0, -18.0]] {
-            canvas.panel(&format!("M {x} {y} C {} {} {} {} {x} {y} Z", x + a, y + b, x + c, y + d), ink);
+            canvas.panel(
+                &format!(
+                    "M {x} {y} C {} {} {} {} {x} {y} Z",
+                    x + a,
+                    y + b,
+                    x + c,
+                    y + d
+                ),
+                ink,
+            );
         }
     });
     gem(canvas, at, 4.5);

@@ -5,9 +5,25 @@ use super::{Shoe, Style};
 impl Shoe {
     /// The true strength of each of [`super::ATTRIBUTES`], from 0 to 1.
     pub fn attributes(&self) -> [f64; 10] {
-        let Self { heel, shaft, gloss, ornament, bulk, point, .. } = *self;
+        let Self {
+            heel,
+            shaft,
+            gloss,
+            ornament,
+            bulk,
+            point,
+            ..
+        } = *self;
         let (colour, dark) = (self.palette.colourfulness(), self.palette.darkness());
-        let [sporty, comfortable, rugged, fancy, feminine, formal, stylish] = match self.style {
+        let [
+            sporty,
+            comfortable,
+            rugged,
+            fancy,
+            feminine,
+            formal,
+            stylish,
+        ] = match self.style {
             Style::Sneaker => [0.72, 0.82, 0.20, 0.00, 0.15, 0.00, 0.15],
             Style::Pump => [0.00, 0.45, 0.00, 0.30, 0.70, 0.55, 0.40],
             Style::Flat => [0.10, 0.68, 0.00, 0.20, 0.68, 0.30, 0.25],

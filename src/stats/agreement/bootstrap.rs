@@ -41,7 +41,10 @@ pub(super) fn interval(
         }
         statistic(&sums(units, drawn.into_iter().map(usize::from), width))
     };
-    let mut values: Vec<f64> = (0..RESAMPLES).into_par_iter().filter_map(resample).collect();
+    let mut values: Vec<f64> = (0..RESAMPLES)
+        .into_par_iter()
+        .filter_map(resample)
+        .collect();
     if values.len() < RESAMPLES as usize / 2 {
         return None;
     }

@@ -33,10 +33,18 @@ pub(super) fn consensus(probabilities: &[f64], sizes: &[usize], highest_n: usize
         *below = expect(&none_reach);
         alone += expect(&one_reaches);
     }
-    let unchosen = |size: usize| probabilities.iter().map(move |p| (1.0 - p).powf(size as f64));
-    let distinct = sizes.iter().enumerate().filter(|&(_, &count)| count > 0).map(|(size, &count)| {
-        unchosen(size).map(|missed| 1.0 - missed).sum::<f64>() * count as f64 / tasks as f64
-    });
+    let unchosen = |size: usize| {
+        probabilities
+            .iter()
+            .map(move |p| (1.0 - p).powf(size as f64))
+    };
+    let distinct = sizes
+        .iter()
+        .enumerate()
+        .filter(|&(_, &count)| count > 0)
+        .map(|(size, &count)| {
+            unchosen(size).map(|missed| 1.0 - missed).sum::<f64>() * count as f64 / tasks as f64
+        });
     let defined = |share: f64| (tasks > 0).then_some(share.max(0.0));
     let at_least = |n: usize| (n, defined(below.get(n).map_or(0.0, |below| 1.0 - below)));
     Consensus {

@@ -34,8 +34,13 @@ pub enum Scale {
 
 pub(super) fn fleiss_kappa(tally: &Tally, judges: usize, scale: Scale) -> Coefficient {
     let options = tally.options;
-    let complete = tally.splits.iter().filter(|split| judges > 1 && split.votes() == judges);
-    let units = units(complete, options, scale, |counts| vec![(options, disagreement(counts))]);
+    let complete = tally
+        .splits
+        .iter()
+        .filter(|split| judges > 1 && split.votes() == judges);
+    let units = units(complete, options, scale, |counts| {
+        vec![(options, disagreement(counts))]
+    });
     estimate(&units, options + 1, |sums| {
         let (all, unlike) = unlike_pairs(&sums[..options]);
         (unlike > 0.0).then(|| 1.0 - all * sums[options] / unlike)
@@ -46,10 +51,16 @@ pub(super) fn krippendorff_alpha(tally: &Tally, scale: Scale) -> Coefficient {
     let options = tally.options;
     let pairable = tally.splits.iter().filter(|split| split.votes() > 1);
     if scale == Scale::Ordinal {
-        let units = units(pairable, options, scale, |counts| coincidences(counts, options));
-        return estimate(&units, options + options * options, |sums| ordinal_alpha(sums, options));
+        let units = units(pairable, options, scale, |counts| {
+            coincidences(counts, options)
+        });
+        return estimate(&units, options + options * options, |sums| {
+            ordinal_alpha(sums, options)
+        });
     }
-    let units = units(pairable, options, scale, |counts| vec![(options, disagreement(counts))]);
+    let units = units(pairable, options, scale, |counts| {
+        vec![(options, disagreement(counts))]
+    });
     estimate(&units, options + 1, |sums| {
         let (all, unlike) = unlike_pairs(&sums[..options]);
         (unlike > 0.0).then(|| 1.0 - (all - 1.0) * sums[options] / unlike)
@@ -68,19 +79,31 @@ fn units<'a>(
         votes.chain(extra(counts)).collect::<Vec<_>>()
     };
     let unit = |split: &Split| match scale {
-        Scale::Nominal => Unit { terms: terms(&split.counts), tasks: split.tasks },
+        Scale::Nominal => Unit {
+            terms: terms(&split.counts),
+            tasks: split.tasks,
+        },
         Scale::Ordinal => {
             let flip = |&(option, votes): &(usize, usize)| (options - 1 - option, votes);
-            let mut both = [split.counts.clone(), split.counts.iter().rev().map(flip).collect()];
+            let mut both = [
+                split.counts.clone(),
+                split.counts.iter().rev().map(flip).collect(),
+            ];
             both.sort_unstable();
-            Unit { terms: both.iter().flat_map(|counts| terms(counts)).collect(), tasks: split.tasks }
+            Unit {
+                terms: both.iter().flat_map(|counts| terms(counts)).collect(),
+                tasks: split.tasks,
+            }
         }
     };
     let mut units: Vec<Unit> = splits.map(unit).collect();
     if scale == Scale::Ordinal {
         // A split and its mirror image must sit together for the resamples to ignore orientation.
         units.sort_by_cached_key(|unit| {
-            unit.terms.iter().map(|&(slot, term)| (slot, term.to_bits())).collect::<Vec<_>>()
+            unit.terms
+                .iter()
+                .map(|&(slot, term)| (slot, term.to_bits()))
+                .collect::<Vec<_>>()
         });
     }
     units
@@ -96,7 +119,10 @@ fn disagreement(counts: &[(usize, usize)]) -> f64 {
 /// All votes, and the ordered pairs of them that differ.
 fn unlike_pairs(totals: &[f64]) -> (f64, f64) {
     let all: f64 = totals.iter().sum();
-    (all, all * all - totals.iter().map(|total| total * total).sum::<f64>())
+    (
+        all,
+        all * all - totals.iter().map(|total| total * total).sum::<f64>(),
+    )
 }
 
 fn coincidences(counts: &[(usize, usize)], options: usize) -> Vec<(usize, f64)> {
@@ -129,7 +155,11 @@ fn estimate(
     statistic: impl Fn(&[f64]) -> Option<f64> + Sync,
 ) -> Coefficient {
     let tasks = units.iter().map(|unit| unit.tasks).sum();
-    let value = statistic(&bootstrap::sums(units, units.iter().map(|unit| unit.tasks), width));
+    let value = statistic(&bootstrap::sums(
+        units,
+        units.iter().map(|unit| unit.tasks),
+        width,
+    ));
     let interval = value.and_then(|value| bootstrap::interval(units, width, value, &statistic));
     let reason = match (value, interval) {
         (None, _) if tasks == 0 => Some("no task has two votes yet"),

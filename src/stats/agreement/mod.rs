@@ -74,7 +74,10 @@ pub fn agreement(votes: &Votes, judges: usize, scale: Scale) -> Agreement {
     let sizes = tally.sizes();
     let highest_n = judges.max((sizes.len() - 1).min(HIGHEST_EXTRA_N));
     let options = option_shares(&tally);
-    let shares: Vec<f64> = options.iter().map(|option| option.vote_share.unwrap_or(0.0)).collect();
+    let shares: Vec<f64> = options
+        .iter()
+        .map(|option| option.vote_share.unwrap_or(0.0))
+        .collect();
     let uniform = vec![1.0 / shares.len() as f64; shares.len()];
     let kappa_judges = complete_size(&sizes, judges);
     Agreement {
@@ -103,7 +106,10 @@ fn consensus(tally: &Tally, highest_n: usize) -> Consensus {
         at_least: (2..=highest_n).map(at_least).collect(),
         mean_distinct: tally.mean(|split| split.counts.len() as f64),
         tied_share: tally.mean(|split| f64::from(split.winners().count() > 1)),
-        reason: tally.splits.is_empty().then(|| "there are no votes yet".to_owned()),
+        reason: tally
+            .splits
+            .is_empty()
+            .then(|| "there are no votes yet".to_owned()),
     }
 }
 

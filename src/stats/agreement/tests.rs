@@ -9,18 +9,33 @@ fn from_counts<const K: usize>(tasks: &[[usize; K]]) -> Votes {
     let mut rows = Vec::new();
     for (task, counts) in tasks.iter().enumerate() {
         let choices = (0..K).flat_map(|option| std::iter::repeat_n(option, counts[option]));
-        rows.extend(choices.enumerate().map(|(worker, option)| (task, worker, option)));
+        rows.extend(
+            choices
+                .enumerate()
+                .map(|(worker, option)| (task, worker, option)),
+        );
     }
     Votes::from_rows(rows, K).0
 }
 
 #[track_caller]
 fn assert_close(found: Option<f64>, expected: f64) {
-    assert!((found.unwrap() - expected).abs() < 1e-12, "{found:?} is not {expected}");
+    assert!(
+        (found.unwrap() - expected).abs() < 1e-12,
+        "{found:?} is not {expected}"
+    );
 }
 
-const UNEVEN: [[usize; 3]; 8] =
-    [[5, 0, 0], [3, 1, 1], [0, 2, 3], [2, 2, 1], [0, 0, 5], [1, 2, 0], [4, 0, 3], [0, 1, 0]];
+const UNEVEN: [[usize; 3]; 8] = [
+    [5, 0, 0],
+    [3, 1, 1],
+    [0, 2, 3],
+    [2, 2, 1],
+    [0, 0, 5],
+    [1, 2, 0],
+    [4, 0, 3],
+    [0, 1, 0],
+];
 
 /// The expected values are from statsmodels and the krippendorff package.
 #[test]
@@ -28,7 +43,10 @@ fn coefficients_equal_the_reference_libraries() {
     let nominal = agreement(&from_counts(&UNEVEN), 5, Scale::Nominal);
     assert_close(nominal.fleiss_kappa.value, 0.34375);
     assert_close(nominal.krippendorff_alpha.value, 0.28260869565217395);
-    assert_eq!((nominal.fleiss_kappa.tasks, nominal.krippendorff_alpha.tasks), (5, 7));
+    assert_eq!(
+        (nominal.fleiss_kappa.tasks, nominal.krippendorff_alpha.tasks),
+        (5, 7)
+    );
     let ordinal = agreement(&from_counts(&UNEVEN), 5, Scale::Ordinal);
     assert_close(ordinal.krippendorff_alpha.value, 0.36632653061224507);
 }
@@ -48,7 +66,8 @@ fn shares_count_every_task_and_split_tied_wins() {
 fn neither_task_order_nor_orientation_changes_a_figure() {
     let mut turned = UNEVEN;
     turned.reverse();
-    let of = |tasks: &[[usize; 3]], scale| agreement(&from_counts(tasks), 5, scale).krippendorff_alpha;
+    let of =
+        |tasks: &[[usize; 3]], scale| agreement(&from_counts(tasks), 5, scale).krippendorff_alpha;
     assert_eq!(of(&turned, Scale::Nominal), of(&UNEVEN, Scale::Nominal));
     turned[..4].iter_mut().for_each(|counts| counts.reverse());
     let (turned, stored) = (of(&turned, Scale::Ordinal), of(&UNEVEN, Scale::Ordinal));
@@ -58,7 +77,8 @@ fn neither_task_order_nor_orientation_changes_a_figure() {
 
 #[test]
 fn chance_equals_a_count_of_every_possible_outcome() {
-    let outcome = |code: usize| (0..5).map(move |judge| (code, judge, code / 4_usize.pow(judge) % 4));
+    let outcome =
+        |code: usize| (0..5).map(move |judge| (code, judge, code / 4_usize.pow(judge) % 4));
     let every_outcome = Votes::from_rows((0..4_usize.pow(5)).flat_map(outcome), 4).0;
     let found = agreement(&every_outcome, 5, Scale::Nominal);
     for chance in [&found.chance.uniform, &found.chance.by_shares] {
@@ -112,11 +132,17 @@ fn intervals_cover_the_truth_95_times_in_100() {
     let mut covered = [0; 2];
     for _ in 0..400 {
         let found = agreement(&dirichlet_votes(100, &mut rng), 7, Scale::Nominal);
-        for (covered, c) in covered.iter_mut().zip([found.fleiss_kappa, found.krippendorff_alpha]) {
+        for (covered, c) in covered
+            .iter_mut()
+            .zip([found.fleiss_kappa, found.krippendorff_alpha])
+        {
             *covered += usize::from((c.low.unwrap()..=c.high.unwrap()).contains(&(1.0 / 6.45)));
         }
     }
-    assert!(covered.iter().all(|covered| (368..=392).contains(covered)), "{covered:?} of 400");
+    assert!(
+        covered.iter().all(|covered| (368..=392).contains(covered)),
+        "{covered:?} of 400"
+    );
 }
 
 #[test]
