@@ -12,3 +12,6 @@ pub mod simulation;
 pub mod stats;
 #[doc(hidden)]
 pub mod vision;
+
+#[doc(hidden)]
+pub mod learning;

@@ -1,0 +1,80 @@
+use serde::{Deserialize, Serialize};
+
+/// Every choice that shapes a model, apart from the data.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Recipe {
+    /// Where each attribute's scores come from.
+    pub routes: Vec<Route>,
+    pub model: ModelKind,
+    /// The number of principal components to keep, if the features are to be reduced.
+    pub pca: Option<usize>,
+    /// RankSVM's C. Without it, C is tuned for each attribute inside the training images.
+    pub ranker_c: Option<f64>,
+    /// The C of the paper's one-vs-all SVMs. Without it, C is tuned inside the training pairs.
+    pub svm_c: Option<f64>,
+    pub seed: u64,
+}
+
+impl Recipe {
+    /// One route for all attributes, with every C tuned.
+    pub fn new(attributes: usize, route: Route, model: ModelKind) -> Self {
+        let routes = vec![route; attributes];
+        Self {
+            routes,
+            model,
+            pca: None,
+            ranker_c: None,
+            svm_c: None,
+            seed: 0,
+        }
+    }
+}
+
+/// A way to get an attribute's scores.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Route {
+    Svm,
+    Ranknet,
+    Imported,
+}
+
+impl Route {
+    pub const ALL: &[Self] = &[Self::Svm, Self::Ranknet, Self::Imported];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Svm => "svm",
+            Self::Ranknet => "ranknet",
+            Self::Imported => "imported",
+        }
+    }
+
+    pub fn learns_from_comparisons(self) -> bool {
+        matches!(self, Self::Svm | Self::Ranknet)
+    }
+
+    /// Whether it reads [`Inputs::features`](super::Inputs::features).
+    pub fn reads_features(self) -> bool {
+        matches!(self, Self::Svm | Self::Ranknet)
+    }
+}
+
+/// Which model turns two images' scores into confidences.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ModelKind {
+    Paper,
+    Auto,
+}
+
+impl ModelKind {
+    pub const ALL: &[Self] = &[Self::Paper, Self::Auto];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Paper => "paper",
+            Self::Auto => "auto",
+        }
+    }
+}
