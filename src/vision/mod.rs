@@ -6,6 +6,7 @@
 pub mod colour;
 pub mod gist;
 mod kind;
+pub mod network;
 pub mod picture;
 pub mod resize;
 mod truncation;

@@ -199,6 +199,19 @@ mod tests {
     }
 
     #[test]
+    fn a_cmyk_jpeg_has_the_colour_that_pillow_gives_it() {
+        let file = hex::decode(concat!(
+            "ffd8ffee000e41646f626500640000000000ffdb00430002010101010102010101020202020204030202",
+            "02020504040304060506060605060606070908060709070606080b08090a0a0a0a0a06080b0c0b0a0c09",
+            "0a0a0affc000140800080008044311004d11005911004b1100ffc4001500010100000000000000000000",
+            "000000000907ffc40014100100000000000000000000000000000000ffda000e0443004d0059004b0000",
+            "3f007f06dad8431fffd9",
+        ));
+        let image = decode(&file.unwrap()).unwrap();
+        assert_near(image.get_pixel(3, 3), [195, 42, 119]);
+    }
+
+    #[test]
     fn the_pixel_limit_is_checked_from_the_header() {
         let mut file = saved(red_then_blue(), ImageFormat::Jpeg);
         let frame = file
