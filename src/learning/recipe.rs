@@ -36,27 +36,37 @@ impl Recipe {
 pub enum Route {
     Svm,
     Ranknet,
+    Stn,
+    Names,
     Imported,
 }
 
 impl Route {
-    pub const ALL: &[Self] = &[Self::Svm, Self::Ranknet, Self::Imported];
+    pub const ALL: &[Self] = &[
+        Self::Svm,
+        Self::Ranknet,
+        Self::Stn,
+        Self::Names,
+        Self::Imported,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Svm => "svm",
             Self::Ranknet => "ranknet",
+            Self::Stn => "stn",
+            Self::Names => "names",
             Self::Imported => "imported",
         }
     }
 
     pub fn learns_from_comparisons(self) -> bool {
-        matches!(self, Self::Svm | Self::Ranknet)
+        matches!(self, Self::Svm | Self::Ranknet | Self::Stn)
     }
 
     /// Whether it reads [`Inputs::features`](super::Inputs::features).
     pub fn reads_features(self) -> bool {
-        matches!(self, Self::Svm | Self::Ranknet)
+        matches!(self, Self::Svm | Self::Ranknet | Self::Stn)
     }
 }
 

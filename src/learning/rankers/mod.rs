@@ -3,8 +3,10 @@
 //! Invariant: a ranker is fitted from a [`Lesson`] alone, and scores an image from that image's row
 //! of the [`Inputs`] alone. A new one is a [`Route`] and a variant of [`Ranker`].
 
+mod names;
 mod ranknet;
 mod scorer;
+mod stn;
 mod svm;
 mod tuning;
 
@@ -13,8 +15,10 @@ use serde::{Deserialize, Serialize};
 
 use super::folds::Split;
 use super::{Comparison, Inputs, Labels, LearnError, Meter, Recipe, Route};
+pub use names::Names;
 pub use ranknet::RankNet;
 pub use scorer::{Scored, Scorer, Scores};
+pub use stn::{Patch, Stn};
 pub use svm::RankSvm;
 
 /// A fitted ranker for one or more attributes.
@@ -23,6 +27,8 @@ pub use svm::RankSvm;
 pub enum Ranker {
     Svm(RankSvm),
     Ranknet(RankNet),
+    Stn(Stn),
+    Names(Names),
     Imported,
 }
 
@@ -48,6 +54,18 @@ impl Ranker {
                 let (ranker, held_out) = RankNet::fit(attributes, lesson, meter)?;
                 (Self::Ranknet(ranker), held_out)
             }
+            Route::Stn => {
+                let (ranker, held_out) = Stn::fit(attributes, lesson, meter)?;
+                (Self::Stn(ranker), held_out)
+            }
+            Route::Names => {
+                let ranker = Names::fit(attributes, lesson.inputs);
+                meter.finish()?;
+                (
+                    Self::Names(ranker.ok_or_else(|| lacking("embeddings"))?),
+                    None,
+                )
+            }
             Route::Imported => {
                 meter.finish()?;
                 (Self::Imported, None)
@@ -70,6 +88,12 @@ impl Ranker {
             Self::Ranknet(ranker) => ranker
                 .score(inputs, images)
                 .ok_or_else(|| lacking("features")),
+            Self::Stn(ranker) => ranker
+                .score(inputs, images)
+                .ok_or_else(|| lacking("feature maps")),
+            Self::Names(ranker) => ranker
+                .score(inputs, images)
+                .ok_or_else(|| lacking("embeddings")),
             Self::Imported => {
                 let scores = inputs
                     .imported_scores
