@@ -1,0 +1,217 @@
+-- One question about one item. `options` is frozen once anyone has seen the task, so a later change
+-- of vocabulary cannot change what its answers meant. No options means that the answer is typed.
+CREATE TABLE tasks (
+    id                  bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    study_id            bigint NOT NULL REFERENCES studies,
+    question            text NOT NULL,
+    left_image          bigint REFERENCES images,
+    right_image         bigint REFERENCES images,
+    attribute_id        bigint REFERENCES attributes,
+    second_attribute_id bigint REFERENCES attributes,
+    category            text,
+    detail              jsonb,
+    options             text[] NOT NULL,
+    judges              integer NOT NULL CHECK (judges >= 0),
+    stop_rule           text CHECK (stop_rule IN ('decided', 'lead-of-two')),
+    withdrawn           boolean NOT NULL DEFAULT false,
+    CONSTRAINT pairs_are_unordered CHECK (left_image < right_image),
+    CONSTRAINT attribute_pairs_are_unordered CHECK (attribute_id < second_attribute_id)
+);
+CREATE UNIQUE INDEX tasks_are_stored_once ON tasks (
+    study_id, question, coalesce(left_image, 0), coalesce(right_image, 0), coalesce(attribute_id, 0),
+    coalesce(second_attribute_id, 0), coalesce(category, ''), coalesce(md5(detail::text), '')
+);
+
+-- Tasks with known good answers. Workers get copies of them, which hold no place.
+CREATE TABLE examples (
+    task_id     bigint PRIMARY KEY REFERENCES tasks,
+    study_id    bigint NOT NULL REFERENCES studies,
+    purpose     text NOT NULL CHECK (purpose IN ('gold', 'practice')),
+    accepted    text[] NOT NULL CHECK (cardinality(accepted) > 0),
+    explanation text NOT NULL DEFAULT ''
+);
+CREATE INDEX examples_by_study ON examples (study_id, purpose);
+
+CREATE TABLE links (
+    id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    study_id   bigint NOT NULL REFERENCES studies,
+    key        text NOT NULL UNIQUE DEFAULT replace(gen_random_uuid()::text, '-', ''),
+    platform   text NOT NULL,
+    question   text,
+    created_at timestamptz NOT NULL DEFAULT now()
+);
+CREATE UNIQUE INDEX one_link_per_purpose ON links (study_id, platform, coalesce(question, ''));
+
+-- A person within one study. The platform 'import' holds the workers named in imported files.
+CREATE TABLE workers (
+    id               bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    study_id         bigint NOT NULL REFERENCES studies,
+    platform         text NOT NULL,
+    external_id      text NOT NULL,
+    pseudonym        text NOT NULL UNIQUE DEFAULT 'w-' || left(md5(gen_random_uuid()::text), 16),
+    source           text NOT NULL DEFAULT 'human' CHECK (source IN ('human', 'simulated', 'model')),
+    practised_at     timestamptz,
+    failed_tries     integer NOT NULL DEFAULT 0,
+    excluded_at      timestamptz,
+    exclusion_reason text,
+    created_at       timestamptz NOT NULL DEFAULT now(),
+    UNIQUE (study_id, platform, external_id)
+);
+
+CREATE TABLE consents (
+    worker_id bigint NOT NULL REFERENCES workers,
+    version   integer NOT NULL,
+    given_at  timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (worker_id, version)
+);
+
+-- `expires_at` is set when tasks are leased; `released` once the lease has ended, either way.
+CREATE TABLE assignments (
+    id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    link_id     bigint NOT NULL REFERENCES links,
+    worker_id   bigint NOT NULL REFERENCES workers,
+    external_id text,
+    token       text NOT NULL UNIQUE DEFAULT replace(gen_random_uuid()::text, '-', ''),
+    code        text NOT NULL DEFAULT upper(left(md5(gen_random_uuid()::text), 10)),
+    return_url  text,
+    created_at  timestamptz NOT NULL DEFAULT now(),
+    leased_at   timestamptz,
+    expires_at  timestamptz,
+    released    boolean NOT NULL DEFAULT false,
+    finished_at timestamptz,
+    outcome     text CHECK (outcome IN ('completed', 'no_work', 'no_consent', 'failed_check')),
+    feedback    text,
+    CHECK ((finished_at IS NULL) = (outcome IS NULL)),
+    -- A platform may hand the same assignment id to the next worker.
+    UNIQUE (worker_id, link_id, external_id)
+);
+CREATE INDEX open_leases ON assignments (expires_at) WHERE expires_at IS NOT NULL AND NOT released;
+
+-- A task as one worker was shown it. `options` is in the order shown, and `meanings` gives the
+-- stored value of each where that differs, as "left" does when the sides were swapped.
+-- `accepted` holds the stored values that pass a check.
+CREATE TABLE showings (
+    assignment_id bigint NOT NULL REFERENCES assignments,
+    position      integer NOT NULL,
+    task_id       bigint NOT NULL REFERENCES tasks,
+    role          text NOT NULL CHECK (role IN ('work', 'gold', 'repeat', 'attention')),
+    swapped       boolean NOT NULL,
+    options       text[] NOT NULL,
+    meanings      text[],
+    accepted      text[],
+    PRIMARY KEY (assignment_id, position)
+);
+
+-- The log. An imported answer has no assignment. `value` is always in the task's own orientation.
+CREATE TABLE answers (
+    id            bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    task_id       bigint NOT NULL,
+    worker_id     bigint NOT NULL REFERENCES workers,
+    value         text NOT NULL,
+    role          text NOT NULL DEFAULT 'work',
+    swapped       boolean NOT NULL DEFAULT false,
+    assignment_id bigint,
+    position      integer,
+    seq           integer NOT NULL DEFAULT 0,
+    elapsed_ms    integer,
+    created_at    timestamptz NOT NULL DEFAULT now(),
+    FOREIGN KEY (assignment_id, position) REFERENCES showings MATCH FULL,
+    UNIQUE (task_id, worker_id, id)
+);
+CREATE UNIQUE INDEX answers_by_showing ON answers (assignment_id, position, seq)
+    WHERE assignment_id IS NOT NULL;
+CREATE INDEX answers_by_worker ON answers (worker_id);
+
+-- A task's slots: free, leased to an assignment, or answered. Free ones are leased by `turn`.
+CREATE TABLE places (
+    task_id       bigint NOT NULL REFERENCES tasks,
+    slot          integer NOT NULL CHECK (slot >= 1),
+    study_id      bigint NOT NULL,
+    question      text NOT NULL,
+    turn          bigint NOT NULL,
+    worker_id     bigint,
+    assignment_id bigint REFERENCES assignments,
+    answer_id     bigint,
+    PRIMARY KEY (task_id, slot),
+    CONSTRAINT free_leased_or_answered
+        CHECK (num_nonnulls(assignment_id, answer_id) = num_nonnulls(worker_id)),
+    FOREIGN KEY (task_id, worker_id, answer_id) REFERENCES answers (task_id, worker_id, id)
+);
+CREATE UNIQUE INDEX one_place_per_worker ON places (task_id, worker_id) WHERE worker_id IS NOT NULL;
+CREATE INDEX free_places ON places (study_id, question, turn) WHERE worker_id IS NULL;
+CREATE INDEX leased_places ON places (study_id, assignment_id) WHERE assignment_id IS NOT NULL;
+
+CREATE TABLE reports (
+    id            bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    assignment_id bigint NOT NULL,
+    position      integer NOT NULL,
+    task_id       bigint NOT NULL REFERENCES tasks,
+    worker_id     bigint NOT NULL REFERENCES workers,
+    image_id      bigint REFERENCES images,
+    reason        text NOT NULL CHECK (reason IN ('broken', 'offensive')),
+    created_at    timestamptz NOT NULL DEFAULT now(),
+    resolved_at   timestamptz,
+    FOREIGN KEY (assignment_id, position) REFERENCES showings,
+    UNIQUE (assignment_id, position)
+);
+CREATE INDEX reports_by_task ON reports (task_id, worker_id);
+
+-- All statistics, models and exports read this: an answer counts while it holds a place.
+CREATE VIEW counted_answers AS
+SELECT p.study_id, p.question, a.*
+FROM places p JOIN answers a ON a.id = p.answer_id;
+
+-- Each worker's newest answer to a task on which they hold no place, unless they are excluded.
+CREATE VIEW spare_answers AS
+SELECT w.study_id, a.*
+FROM answers a JOIN workers w ON w.id = a.worker_id
+WHERE a.role = 'work' AND w.excluded_at IS NULL
+  AND NOT EXISTS (SELECT FROM places p WHERE p.task_id = a.task_id AND p.worker_id = a.worker_id)
+  AND NOT EXISTS (SELECT FROM answers newer
+                  WHERE newer.task_id = a.task_id AND newer.worker_id = a.worker_id
+                    AND newer.id > a.id AND newer.role = 'work');
+
+CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE check_violation USING MESSAGE = TG_ARGV[0];
+END $$;
+
+CREATE TRIGGER answers_are_a_log BEFORE UPDATE OR DELETE ON answers
+    FOR EACH STATEMENT EXECUTE FUNCTION refuse_change('answers are append-only');
+CREATE TRIGGER places_stay_put BEFORE UPDATE OF task_id, slot ON places
+    FOR EACH STATEMENT EXECUTE FUNCTION refuse_change('a place cannot move');
+
+-- The triggers below look at a whole statement's rows at once, so that bulk imports stay fast.
+CREATE FUNCTION check_answers() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off AS $$
+BEGIN
+    IF EXISTS (SELECT FROM added a
+               WHERE (SELECT cardinality(t.options) = 0 OR a.value = ANY (t.options)
+                      FROM tasks t WHERE t.id = a.task_id) IS NOT TRUE) THEN
+        RAISE check_violation USING MESSAGE = 'an answer must be among its task''s options';
+    END IF;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER answers_are_options AFTER INSERT ON answers REFERENCING NEW TABLE AS added
+    FOR EACH STATEMENT EXECUTE FUNCTION check_answers();
+
+CREATE FUNCTION add_places() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO places (task_id, slot, study_id, question, turn)
+    SELECT t.id, slot, t.study_id, t.question, t.id FROM added t, generate_series(1, t.judges) slot;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER tasks_have_places AFTER INSERT ON tasks REFERENCING NEW TABLE AS added
+    FOR EACH STATEMENT EXECUTE FUNCTION add_places();
+
+CREATE FUNCTION check_places() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off AS $$
+BEGIN
+    IF EXISTS (SELECT FROM added p
+               WHERE p.slot > (SELECT t.judges FROM tasks t WHERE t.id = p.task_id)
+                 AND (SELECT a.assignment_id IS NULL FROM answers a WHERE a.id = p.answer_id)
+                     IS NOT TRUE) THEN
+        RAISE check_violation USING MESSAGE = 'only an imported answer may pass a task''s judges';
+    END IF;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER places_are_limited AFTER INSERT ON places REFERENCING NEW TABLE AS added
+    FOR EACH STATEMENT EXECUTE FUNCTION check_places();

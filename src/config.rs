@@ -1,0 +1,34 @@
+//! What the operator chooses: where data lives, and how the server presents itself.
+
+use std::path::PathBuf;
+
+/// Where MTurk's own pages ask a HIT to submit to.
+pub const MTURK_ORIGINS: [&str; 2] = ["https://www.mturk.com", "https://workersandbox.mturk.com"];
+
+pub const DEFAULT_BIND: &str = "127.0.0.1:8080";
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub data_dir: PathBuf,
+    /// Without one, the private PostgreSQL in the data folder is used.
+    pub database_url: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ServerConfig {
+    /// The address that people reach the server by, with no trailing slash.
+    pub public_url: String,
+    /// The origins that a HIT may be submitted to.
+    pub mturk_origins: Vec<String>,
+    pub rate_limit: bool,
+}
+
+pub fn default_data_dir() -> PathBuf {
+    let system = || PathBuf::from("/var/lib");
+    let base = if nix::unistd::geteuid().is_root() {
+        system()
+    } else {
+        dirs::data_dir().unwrap_or_else(system)
+    };
+    base.join("prominent")
+}

@@ -1,0 +1,43 @@
+use unicode_normalization::UnicodeNormalization;
+
+use super::ids::ImageId;
+
+#[derive(Clone, Debug)]
+pub struct Image {
+    pub id: ImageId,
+    /// Its path below the folder that it came from. Never shown to workers.
+    pub name: String,
+    /// The hash of the file as it was given.
+    pub original: String,
+    /// The hash of the upright copy without metadata that pages show.
+    pub display: String,
+    pub width: i32,
+    pub height: i32,
+    /// Counted from 0.
+    pub fold: i32,
+    /// Images of one group, such as a person or a product, share a fold.
+    pub group_name: Option<String>,
+    pub category: Option<String>,
+    /// No longer shown to workers. Its answers stay.
+    pub withdrawn: bool,
+}
+
+/// An image whose files are stored, and which can now join a study.
+#[derive(Clone, Debug)]
+pub struct NewImage {
+    pub name: String,
+    pub original: String,
+    pub display: String,
+    pub width: i32,
+    pub height: i32,
+}
+
+/// Where a display copy is served. The address gives away nothing but the content's hash.
+pub fn url(display: &str) -> String {
+    format!("/i/{display}.jpg")
+}
+
+/// A path as an image's name, the same whichever system wrote it.
+pub fn normal_name(path: &str) -> String {
+    path.trim().replace('\\', "/").trim_start_matches("./").nfc().collect()
+}

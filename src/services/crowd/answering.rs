@@ -1,0 +1,104 @@
+//! Answers, reports and handing the batch in. Each is safe to repeat.
+
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use super::present::Presenter;
+use super::seat::{Seat, lock_assignment, unknown_token};
+use super::views::{AssignmentView, Receipt};
+use crate::domain::assignment::{Outcome, ReportReason, position_of};
+use crate::domain::text::{self, counted};
+use crate::services::{App, Error, Result};
+use crate::store;
+use crate::store::answers::Recorded;
+
+#[derive(Debug, Deserialize, ToSchema)]
+pub struct Answer {
+    pub task: String,
+    /// An option's id, or text where the task has no options.
+    pub answer: String,
+    /// From the images appearing to the answer.
+    #[serde(default)]
+    pub elapsed_ms: Option<f64>,
+    /// A higher number replaces the answer; the same or a lower one changes nothing.
+    #[serde(default)]
+    pub seq: i32,
+}
+
+#[derive(Debug, Deserialize, ToSchema)]
+pub struct Report {
+    pub task: String,
+    pub reason: ReportReason,
+    /// Which of the task's images, from 0.
+    #[serde(default)]
+    pub image: Option<usize>,
+}
+
+/// Returns once the answer is committed.
+pub async fn answer(app: &App, token: &str, answer: &Answer) -> Result<()> {
+    let choice = text::required_line("The answer", &answer.answer, 200)?;
+    // No task has this position, and a wrong token is still told apart from a wrong task.
+    let position = position_of(token, &answer.task).unwrap_or(-1);
+    let elapsed_ms = answer.elapsed_ms.filter(|ms| *ms >= 0.0).map(|ms| ms.round() as i32);
+    let mut conn = app.db.connect().await?;
+    match store::answers::record(&mut conn, token, position, &choice, answer.seq, elapsed_ms).await? {
+        Recorded::Saved => Ok(()),
+        Recorded::UnknownToken => Err(unknown_token()),
+        Recorded::UnknownTask => Err(unknown_task()),
+        Recorded::NotAnOption => Err(Error::Invalid(format!("The answer {choice:?} is not among the task's options. Send an option's id."))),
+        Recorded::Finished => Err(already_finished()),
+    }
+}
+
+/// Tells the lead, and takes the task from the worker unless they have answered it.
+pub async fn report(app: &App, token: &str, report: &Report) -> Result<AssignmentView> {
+    let mut conn = app.db.begin().await?;
+    let seat = Seat::lock(&mut conn, token).await?;
+    if seat.assignment.outcome.is_some() {
+        return Err(already_finished());
+    }
+    let position = position_of(token, &report.task);
+    let mut showings = store::showings::list(&mut conn, seat.assignment.id).await?.into_iter().map(|status| status.showing);
+    let showing = showings.find(|showing| Some(showing.position) == position).ok_or_else(unknown_task)?;
+    let tasks = store::tasks::by_ids(&mut conn, &[showing.task_id]).await?;
+    let images = Presenter::load(&mut conn, &seat.study, tasks).await?.images(&showing);
+    let no_such_image = || Error::Invalid(format!("\"image\" counts from 0, and the task has {}.", counted(images.len(), "image")));
+    let image = report.image.map(|index| images.get(index).copied().ok_or_else(no_such_image)).transpose()?;
+
+    store::reports::insert(&mut conn, &seat.assignment, &showing, image, report.reason).await?;
+    store::places::settle(&mut conn, &[showing.task_id]).await?;
+    conn.commit().await?;
+    let study = &seat.study.name;
+    tracing::warn!("A worker reported an image in {study:?} as {}. See `prominent report list {study:?}`.", report.reason);
+    seat.view(&mut conn).await
+}
+
+/// Gives the completion code, but only when no task is left without a committed answer.
+pub async fn finish(app: &App, token: &str, feedback: &str) -> Result<Receipt> {
+    let feedback = feedback.trim();
+    text::within("The feedback", feedback, 2_000)?;
+    let mut tx = app.db.begin().await?;
+    let mut assignment = lock_assignment(&mut tx, token).await?;
+    if assignment.outcome.is_none() {
+        let showings = store::showings::list(&mut tx, assignment.id).await?;
+        let open = showings.iter().filter(|status| !status.answered && !status.dropped).count();
+        if open > 0 {
+            return Err(Error::Conflict(format!("The assignment has {} left. Answer every one, then finish.", counted(open, "task"))));
+        }
+        let outcome = if showings.is_empty() { Outcome::NoWork } else { Outcome::Completed };
+        assignment = store::assignments::finish(&mut tx, assignment.id, outcome).await?;
+    }
+    if !feedback.is_empty() && assignment.outcome != Some(Outcome::NoConsent) {
+        store::assignments::set_feedback(&mut tx, assignment.id, feedback).await?;
+    }
+    tx.commit().await?;
+    Receipt::of(&assignment).ok_or_else(|| Error::Internal("a finished assignment has no outcome".into()))
+}
+
+fn unknown_task() -> Error {
+    Error::NotFound("This assignment has no such task. Send a task's id with the token that it came with.".into())
+}
+
+fn already_finished() -> Error {
+    Error::Conflict("This assignment is finished, so its answers can no longer change.".into())
+}

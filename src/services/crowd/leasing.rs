@@ -1,0 +1,141 @@
+//! Giving a worker a batch, or the reason why there is none.
+
+use std::time::Duration;
+
+use super::seat::Seat;
+use super::views::AssignmentView;
+use super::way_in;
+use crate::domain::assignment::{AssignmentState, Outcome};
+use crate::domain::ids::TaskId;
+use crate::domain::link::{EntryQuery, Link};
+use crate::domain::seed;
+use crate::domain::settings::COMPREHENSION_TRIES;
+use crate::domain::showing::Batch;
+use crate::domain::study::StudyState;
+use crate::domain::worker::{Source, Worker};
+use crate::services::{App, Error, Result};
+use crate::store::{self, Conn};
+
+const CLAIM_TRIES: u32 = 5;
+/// Leases mostly end by being answered, well before they expire.
+const LONGEST_WAIT_S: i32 = 15;
+
+/// Begins an assignment for someone who arrived through a link.
+pub async fn start(app: &App, key: &str, query: &EntryQuery, mturk_origins: &[String]) -> Result<AssignmentView> {
+    let mut conn = app.db.connect().await?;
+    let link = find_link(&mut conn, key).await?;
+    let arrival = link.platform.arrival(query, mturk_origins)?;
+    let source = if query.simulated { Source::Simulated } else { Source::Human };
+    let worker = store::workers::find_or_add(&mut conn, link.study_id, link.platform.as_str(), &arrival.worker, source).await?;
+    let token = store::assignments::find_or_add(&mut conn, link.id, worker, &arrival).await?;
+    advance(&mut conn, &token).await
+}
+
+/// The assignment as it stands. One that has no tasks yet is given some if it now can be.
+pub async fn current(app: &App, token: &str) -> Result<AssignmentView> {
+    advance(&mut app.db.connect().await?, token).await
+}
+
+pub async fn release_expired(app: &App) -> Result<i32> {
+    Ok(store::places::release_expired(&mut app.db.connect().await?).await?)
+}
+
+pub(super) async fn find_link(conn: &mut Conn, key: &str) -> Result<Link> {
+    let link = store::links::by_key(conn, key).await?;
+    link.ok_or_else(|| Error::NotFound("This link does not lead to a study. Check that you copied all of it.".into()))
+}
+
+pub(super) async fn advance(conn: &mut Conn, token: &str) -> Result<AssignmentView> {
+    store::places::release_expired(conn).await?;
+    conn.begin().await?;
+    let mut seat = Seat::lock(conn, token).await?;
+    let waiting = if seat.has_begun() { None } else { try_to_begin(conn, &mut seat).await? };
+    conn.commit().await?;
+    match waiting {
+        Some(view) => Ok(view),
+        None => seat.view(conn).await,
+    }
+}
+
+/// Returns what the worker must wait for or do first, if anything.
+async fn try_to_begin(tx: &mut Conn, seat: &mut Seat) -> Result<Option<AssignmentView>> {
+    let worker = store::workers::lock(tx, seat.assignment.worker_id).await?;
+    if worker.failed_tries >= COMPREHENSION_TRIES {
+        seat.assignment = store::assignments::finish(tx, seat.assignment.id, Outcome::FailedCheck).await?;
+        return Ok(None);
+    }
+    let wanted = allowance(tx, seat, &worker).await?;
+    let turned_away = match seat.study.state {
+        StudyState::Closed => Some(AssignmentState::Complete),
+        StudyState::Paused => Some(AssignmentState::Paused),
+        StudyState::Open => (wanted <= 0).then_some(AssignmentState::Capped),
+    };
+    if let Some(state) = turned_away {
+        return Ok(Some(seat.waiting(state)));
+    }
+    if let Some(step) = way_in::next_step(tx, seat, &worker).await? {
+        // Nobody should read consent and practise only to learn that nothing is left.
+        let outlook = store::places::outlook(tx, &seat.link, worker.id).await?;
+        let has_work = outlook.free || outlook.lease_ends_in_s.is_some();
+        return Ok(Some(if has_work { step } else { seat.waiting(AssignmentState::Complete) }));
+    }
+    lease(tx, seat, wanted).await
+}
+
+async fn allowance(tx: &mut Conn, seat: &Seat, worker: &Worker) -> Result<i32> {
+    let settings = &seat.study.settings;
+    Ok(match settings.max_tasks_per_worker {
+        _ if worker.excluded_at.is_some() => 0,
+        Some(cap) => settings.batch.min(cap - store::workers::tasks_taken(tx, worker.id).await?.len() as i32),
+        None => settings.batch,
+    })
+}
+
+async fn lease(tx: &mut Conn, seat: &mut Seat, wanted: i32) -> Result<Option<AssignmentView>> {
+    store::showings::announce(tx).await?;
+    let mut retry_after_s = 1;
+    for attempt in 0..CLAIM_TRIES {
+        let claimed = store::places::claim(tx, &seat.link, &seat.assignment, wanted).await?;
+        if !claimed.is_empty() {
+            show(tx, seat, &claimed).await?;
+            return Ok(None);
+        }
+        // An empty claim may only mean that others held the locks.
+        let outlook = store::places::outlook(tx, &seat.link, seat.assignment.worker_id).await?;
+        match (outlook.free, outlook.lease_ends_in_s) {
+            (true, _) => tokio::time::sleep(Duration::from_millis(5 << attempt)).await,
+            (false, None) => return Ok(Some(seat.waiting(AssignmentState::Complete))),
+            (false, Some(seconds)) => {
+                retry_after_s = seconds.clamp(1, LONGEST_WAIT_S);
+                break;
+            }
+        }
+    }
+    Ok(Some(AssignmentView { retry_after_s: Some(retry_after_s), ..seat.waiting(AssignmentState::AllLeased) }))
+}
+
+async fn show(tx: &mut Conn, seat: &mut Seat, claimed: &[TaskId]) -> Result<()> {
+    let (settings, worker) = (&seat.study.settings, seat.assignment.worker_id);
+    let work = store::tasks::by_ids(tx, claimed).await?;
+    let question = work[0].question;
+    let gold = match settings.gold_tasks {
+        0 => Vec::new(),
+        count => store::examples::unseen_gold(tx, seat.study.id, question, worker, count).await?,
+    };
+    let earlier = match settings.repeats {
+        0 => Vec::new(),
+        count => store::showings::to_repeat(tx, worker, question, count).await?,
+    };
+    let batch = Batch {
+        worker,
+        work: &work,
+        gold: &gold,
+        earlier: &earlier,
+        repeats: settings.repeats as usize,
+        attention_checks: settings.attention_checks as usize,
+    };
+    let showings = batch.arrange(&mut seed::rng(rand::random(), "batch"));
+    store::showings::insert(tx, seat.assignment.id, &showings).await?;
+    seat.assignment = store::assignments::start_lease(tx, seat.assignment.id, settings.lease_seconds).await?;
+    Ok(())
+}

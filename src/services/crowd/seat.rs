@@ -1,0 +1,64 @@
+//! An assignment, found by its token, with what it belongs to.
+
+use super::present::Presenter;
+use super::views::{AssignmentView, Receipt};
+use crate::domain::assignment::{Assignment, AssignmentState, task_handle};
+use crate::domain::link::Link;
+use crate::domain::study::Study;
+use crate::services::{Error, Result};
+use crate::store::{self, Conn};
+
+pub struct Seat {
+    pub assignment: Assignment,
+    pub link: Link,
+    pub study: Study,
+}
+
+impl Seat {
+    /// The assignment stays locked until the transaction ends.
+    pub async fn lock(tx: &mut Conn, token: &str) -> Result<Self> {
+        let assignment = lock_assignment(tx, token).await?;
+        let link = store::links::get(tx, assignment.link_id).await?;
+        let study = store::studies::get(tx, link.study_id).await?;
+        Ok(Self { assignment, link, study })
+    }
+
+    pub fn has_begun(&self) -> bool {
+        self.assignment.expires_in_s.is_some() || self.assignment.outcome.is_some()
+    }
+
+    pub fn waiting(&self, state: AssignmentState) -> AssignmentView {
+        AssignmentView::without_tasks(&self.assignment.token, state)
+    }
+
+    /// For an assignment that has begun.
+    pub async fn view(&self, conn: &mut Conn) -> Result<AssignmentView> {
+        let mut showings = store::showings::list(conn, self.assignment.id).await?;
+        showings.retain(|status| !status.dropped);
+        let total = showings.len();
+        showings.retain(|status| !status.answered);
+
+        let ids: Vec<_> = showings.iter().map(|status| status.showing.task_id).collect();
+        let tasks = store::tasks::by_ids(conn, &ids).await?;
+        let presenter = Presenter::load(conn, &self.study, tasks).await?;
+        let token = &self.assignment.token;
+        let receipt = Receipt::of(&self.assignment);
+        let state = if receipt.is_some() { AssignmentState::Finished } else { AssignmentState::Working };
+        Ok(AssignmentView {
+            expires_in_s: self.assignment.expires_in_s.filter(|_| receipt.is_none()).unwrap_or(0),
+            answered: total - showings.len(),
+            total,
+            tasks: showings.iter().map(|s| presenter.view(task_handle(token, s.showing.position), &s.showing)).collect(),
+            receipt,
+            ..self.waiting(state)
+        })
+    }
+}
+
+pub async fn lock_assignment(tx: &mut Conn, token: &str) -> Result<Assignment> {
+    store::assignments::lock(tx, token).await?.ok_or_else(unknown_token)
+}
+
+pub fn unknown_token() -> Error {
+    Error::Unauthenticated("This assignment's token is not known. Open the study's link again.".into())
+}

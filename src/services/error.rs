@@ -1,0 +1,83 @@
+use std::fmt;
+use std::path::Path;
+
+use crate::domain::Invalid;
+use crate::store::StoreError;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// The one error. Each message says what was wrong, where, and what to do.
+#[derive(Clone, Debug)]
+pub enum Error {
+    Invalid(String),
+    Unauthenticated(String),
+    Forbidden(String),
+    NotFound(String),
+    Conflict(String),
+    /// Trying again may work. The message is for the operator, not for visitors.
+    Unavailable(String),
+    /// The message is for the operator, not for visitors.
+    Internal(String),
+}
+
+impl Error {
+    /// A file or folder that the user named could not be used.
+    pub fn file(path: &Path, cause: impl fmt::Display) -> Self {
+        Self::Invalid(format!("{}: {cause}. Check the path and its permissions.", path.display()))
+    }
+
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Invalid(_) => "invalid",
+            Self::Unauthenticated(_) => "unauthenticated",
+            Self::Forbidden(_) => "forbidden",
+            Self::NotFound(_) => "not_found",
+            Self::Conflict(_) => "conflict",
+            Self::Unavailable(_) => "unavailable",
+            Self::Internal(_) => "internal",
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self::Invalid(message)
+        | Self::Unauthenticated(message)
+        | Self::Forbidden(message)
+        | Self::NotFound(message)
+        | Self::Conflict(message)
+        | Self::Unavailable(message)
+        | Self::Internal(message)) = self;
+        f.write_str(message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<Invalid> for Error {
+    fn from(invalid: Invalid) -> Self {
+        Self::Invalid(invalid.0)
+    }
+}
+
+impl From<StoreError> for Error {
+    fn from(error: StoreError) -> Self {
+        match error {
+            StoreError::Duplicate(constraint) => {
+                tracing::warn!("a write met the constraint {constraint}");
+                Self::Conflict("The same thing was just added by someone else. Try again.".into())
+            }
+            StoreError::BadValue(_) => Self::Invalid("The text has a NUL character, which cannot be stored. Remove it.".into()),
+            StoreError::Unavailable(cause) => Self::Unavailable(format!(
+                "The database is not available ({cause}). Try again; if DATABASE_URL is set, check it."
+            )),
+            StoreError::Failed(cause) => Self::Internal(cause),
+        }
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::Internal(error.to_string())
+    }
+}

@@ -1,0 +1,23 @@
+//! Use cases. Invariant: each change is one transaction, with its audit entry inside it.
+//!
+//! A service takes a study that its caller is already allowed to use.
+
+mod app;
+pub mod audit;
+pub mod crowd;
+mod error;
+pub mod examples;
+pub mod exclusion;
+pub mod images;
+pub mod links;
+pub mod reports;
+pub mod sampling;
+pub mod studies;
+pub mod vocabulary;
+
+pub use app::{App, blocking};
+pub use audit::Actor;
+pub use error::{Error, Result};
+
+/// Told how many of how many steps are done. It is called from several threads.
+pub type OnProgress = std::sync::Arc<dyn Fn(usize, usize) + Send + Sync>;

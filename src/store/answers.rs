@@ -1,0 +1,48 @@
+use super::sql::{from_row, sql};
+use super::types::word_columns;
+use super::{Conn, Result};
+use crate::domain::ids::{StudyId, TaskId, WorkerId};
+use crate::domain::question::Question;
+use crate::domain::word_enum;
+
+word_enum! {
+    /// What became of an answer that a worker sent.
+    Recorded {
+        Saved = "saved",
+        UnknownToken = "unknown_token",
+        UnknownTask = "unknown_task",
+        NotAnOption = "not_an_option",
+        Finished = "finished",
+    }
+}
+
+word_columns!(Recorded);
+
+/// One statement, so outside a transaction it has committed when this returns.
+pub async fn record(conn: &mut Conn, token: &str, position: i32, choice: &str, seq: i32, elapsed_ms: Option<i32>) -> Result<Recorded> {
+    sql("SELECT record_answer($1, $2, $3, $4, $5)")
+    .bind(token).bind(position).bind(choice).bind(seq).bind(elapsed_ms).one(conn).await
+}
+
+#[derive(Clone, Debug)]
+pub struct CountedAnswer {
+    pub task_id: TaskId,
+    pub worker_id: WorkerId,
+    /// In the task's own orientation, whichever way it was shown.
+    pub value: String,
+}
+
+from_row!(CountedAnswer { task_id, worker_id, value });
+
+/// By task, and then in the order they were given.
+pub async fn counted(conn: &mut Conn, study: StudyId, question: Question) -> Result<Vec<CountedAnswer>> {
+    sql("SELECT task_id, worker_id, value FROM counted_answers WHERE study_id = $1 AND question = $2
+         ORDER BY task_id, id")
+    .bind(study).bind(question).all(conn).await
+}
+
+/// Counted or not.
+pub async fn count_given(conn: &mut Conn, study: StudyId, question: Question) -> Result<i64> {
+    sql("SELECT count(*) FROM answers a JOIN tasks t ON t.id = a.task_id WHERE t.study_id = $1 AND t.question = $2")
+    .bind(study).bind(question).one(conn).await
+}

@@ -1,0 +1,168 @@
+//! The connection pool, transactions, and what can go wrong with them.
+
+use std::time::Duration;
+
+use diesel::result::{DatabaseErrorKind, Error as DieselError};
+use diesel_async::pooled_connection::deadpool::{Object, Pool};
+use diesel_async::pooled_connection::{AsyncDieselConnectionManager, ManagerConfig, RecyclingMethod};
+use diesel_async::{AsyncPgConnection, SimpleAsyncConnection};
+
+use super::Result;
+
+const POOL_SIZE: usize = 16;
+const WAIT_LIMIT: Duration = Duration::from_secs(20);
+
+#[derive(Clone)]
+pub struct Db {
+    pool: Pool<AsyncPgConnection>,
+    url: String,
+}
+
+/// A pooled connection. Dropping it inside a transaction rolls that back.
+///
+/// Hold one at a time: tasks that each wait for a second can starve the pool.
+pub struct Conn {
+    object: Option<Object<AsyncPgConnection>>,
+    in_transaction: bool,
+}
+
+#[derive(Debug)]
+pub enum StoreError {
+    /// A unique constraint, by name, refused a row.
+    Duplicate(String),
+    /// PostgreSQL cannot hold the value, such as text with a NUL in it.
+    BadValue(String),
+    /// Trying again may work.
+    Unavailable(String),
+    Failed(String),
+}
+
+impl Db {
+    /// Connections are made when first needed.
+    pub fn new(url: &str) -> Result<Self> {
+        let mut config = ManagerConfig::default();
+        // A closed connection is noticed without a test query, which would double a vote's cost.
+        config.recycling_method = RecyclingMethod::Fast;
+        let manager = AsyncDieselConnectionManager::new_with_config(url, config);
+        let pool = Pool::builder(manager).max_size(POOL_SIZE).build();
+        let pool = pool.map_err(|error| StoreError::Failed(error.to_string()))?;
+        Ok(Self { pool, url: url.to_owned() })
+    }
+
+    pub async fn connect(&self) -> Result<Conn> {
+        let waited = tokio::time::timeout(WAIT_LIMIT, self.pool.get()).await;
+        let object = waited
+            .map_err(|_| StoreError::Unavailable("every connection is busy".into()))?
+            .map_err(|error| StoreError::Unavailable(with_causes(&error)))?;
+        Ok(Conn { object: Some(object), in_transaction: false })
+    }
+
+    pub async fn begin(&self) -> Result<Conn> {
+        let mut conn = self.connect().await?;
+        conn.begin().await?;
+        Ok(conn)
+    }
+
+    /// A read-only transaction in which every query sees the same moment.
+    pub async fn snapshot(&self) -> Result<Conn> {
+        let mut conn = self.connect().await?;
+        conn.in_transaction = true;
+        conn.run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?;
+        Ok(conn)
+    }
+
+    /// A connection of its own, which can `COPY`. It blocks, so keep it off async threads.
+    pub fn blocking_client(&self) -> Result<postgres::Client> {
+        postgres::Client::connect(&self.url, postgres::NoTls)
+            .map_err(|error| StoreError::Unavailable(with_causes(&error)))
+    }
+
+    pub(super) fn url(&self) -> &str {
+        &self.url
+    }
+}
+
+impl Conn {
+    pub async fn begin(&mut self) -> Result<()> {
+        self.in_transaction = true;
+        // The locking rules rely on this level, whatever an outside server's default is.
+        self.run("BEGIN ISOLATION LEVEL READ COMMITTED").await
+    }
+
+    pub async fn commit(&mut self) -> Result<()> {
+        self.run("COMMIT").await?;
+        self.in_transaction = false;
+        Ok(())
+    }
+
+    pub(super) async fn run(&mut self, statements: &str) -> Result<()> {
+        Ok(self.raw().batch_execute(statements).await?)
+    }
+
+    pub(super) fn raw(&mut self) -> &mut AsyncPgConnection {
+        self.object.as_mut().expect("present until dropped")
+    }
+}
+
+impl Drop for Conn {
+    fn drop(&mut self) {
+        let Some(object) = self.object.take().filter(|_| self.in_transaction) else { return };
+        let mut unfinished = Unfinished(Some(object));
+        if let Ok(runtime) = tokio::runtime::Handle::try_current() {
+            runtime.spawn(async move { unfinished.roll_back().await });
+        }
+    }
+}
+
+/// A connection with an open transaction. It goes back to the pool only once that is rolled back.
+struct Unfinished(Option<Object<AsyncPgConnection>>);
+
+impl Unfinished {
+    async fn roll_back(&mut self) {
+        if let Some(object) = &mut self.0
+            && object.batch_execute("ROLLBACK").await.is_ok()
+        {
+            self.0 = None;
+        }
+    }
+}
+
+impl Drop for Unfinished {
+    fn drop(&mut self) {
+        drop(self.0.take().map(Object::take));
+    }
+}
+
+impl From<DieselError> for StoreError {
+    fn from(error: DieselError) -> Self {
+        let DieselError::DatabaseError(kind, info) = &error else {
+            return Self::Failed(error.to_string());
+        };
+        let message = info.message().to_owned();
+        let state = info.sqlstate().map(|state| state.to_string()).unwrap_or_default();
+        match (kind, state.as_str()) {
+            (DatabaseErrorKind::UniqueViolation, _) => {
+                Self::Duplicate(info.constraint_name().unwrap_or_default().to_owned())
+            }
+            (DatabaseErrorKind::ClosedConnection | DatabaseErrorKind::UnableToSendCommand, _) => {
+                Self::Unavailable(message)
+            }
+            (_, "22021" | "22P05") => Self::BadValue(message),
+            // Deadlocks, exhausted resources and shutdowns.
+            _ if ["40", "53", "57"].iter().any(|class| state.starts_with(class)) => Self::Unavailable(message),
+            _ => Self::Failed(message),
+        }
+    }
+}
+
+/// Drivers keep the useful part, such as "connection refused", in the error's causes.
+pub(super) fn with_causes(error: &dyn std::error::Error) -> String {
+    let mut text = error.to_string();
+    for cause in std::iter::successors(error.source(), |cause| cause.source()) {
+        let cause = cause.to_string();
+        if !text.contains(&cause) {
+            text = format!("{text}: {cause}");
+        }
+    }
+    text
+}

@@ -1,0 +1,25 @@
+//! Every query. Invariant: no SQL is written outside this folder and `migrations/`, and no value
+//! is ever formatted into a statement.
+
+pub mod answers;
+pub mod assignments;
+pub mod attributes;
+pub mod audit;
+mod db;
+pub mod examples;
+pub mod images;
+pub mod links;
+pub mod migrations;
+pub mod places;
+pub mod reports;
+pub mod showings;
+pub mod site;
+pub mod sql;
+pub mod studies;
+pub mod tasks;
+pub mod types;
+pub mod workers;
+
+pub use db::{Conn, Db, StoreError};
+
+pub type Result<T> = std::result::Result<T, StoreError>;
