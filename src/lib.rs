@@ -3,15 +3,19 @@
 //! This library exists for the binary, its tests and its benchmarks. It is no API: anything in it
 //! may change in any release.
 
-#[doc(hidden)]
+#![doc(hidden)]
+
+pub mod blobs;
+pub mod cli;
+pub mod cluster;
+pub mod config;
+pub mod domain;
 pub mod formats;
-
-#[doc(hidden)]
-pub mod simulation;
-#[doc(hidden)]
-pub mod stats;
-#[doc(hidden)]
-pub mod vision;
-
-#[doc(hidden)]
 pub mod learning;
+pub mod outbound;
+pub mod services;
+pub mod simulation;
+pub mod stats;
+pub mod store;
+pub mod vision;
+pub mod web;

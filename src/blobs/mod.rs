@@ -29,7 +29,9 @@ impl Shelf {
 
 impl Blobs {
     pub fn new(data_dir: &Path) -> Self {
-        Self { root: data_dir.join("blobs") }
+        Self {
+            root: data_dir.join("blobs"),
+        }
     }
 
     /// Stores the bytes durably and returns their hash. It blocks.

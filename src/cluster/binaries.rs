@@ -19,7 +19,9 @@ pub fn find(version: Option<u32>) -> io::Result<PathBuf> {
     let mut found = candidates().filter_map(|folder| Some((major_version(&folder)?, folder)));
     let chosen = match version {
         Some(wanted) => found.find(|(major, _)| *major == wanted),
-        None => found.filter(|(major, _)| *major >= OLDEST_SUPPORTED).max_by_key(|(major, _)| *major),
+        None => found
+            .filter(|(major, _)| *major >= OLDEST_SUPPORTED)
+            .max_by_key(|(major, _)| *major),
     };
     chosen.map(|(_, folder)| folder).ok_or_else(|| {
         io::Error::other(match version {
@@ -37,7 +39,16 @@ pub fn find(version: Option<u32>) -> io::Result<PathBuf> {
 
 fn candidates() -> impl Iterator<Item = PathBuf> {
     let on_path: Vec<PathBuf> = env::split_paths(&env::var_os("PATH").unwrap_or_default())
-        .filter_map(|folder| Some(folder.join("postgres").canonicalize().ok()?.parent()?.to_owned()))
+        .filter_map(|folder| {
+            Some(
+                folder
+                    .join("postgres")
+                    .canonicalize()
+                    .ok()?
+                    .parent()?
+                    .to_owned(),
+            )
+        })
         .collect();
     let installed = INSTALL_ROOTS.iter().flat_map(|(root, prefix)| {
         let children = fs::read_dir(root).into_iter().flatten().flatten();
@@ -46,7 +57,10 @@ fn candidates() -> impl Iterator<Item = PathBuf> {
             .map(|child| child.path().join("bin"))
     });
     let configured = std::iter::once_with(|| output_of(Command::new("pg_config").arg("--bindir")));
-    on_path.into_iter().chain(installed).chain(configured.flatten().map(PathBuf::from))
+    on_path
+        .into_iter()
+        .chain(installed)
+        .chain(configured.flatten().map(PathBuf::from))
 }
 
 fn major_version(folder: &Path) -> Option<u32> {
@@ -55,10 +69,17 @@ fn major_version(folder: &Path) -> Option<u32> {
     }
     // For example "postgres (PostgreSQL) 15.18 (Debian 15.18-0+deb12u1)".
     let banner = output_of(Command::new(folder.join("postgres")).arg("--version"))?;
-    banner.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse().ok()
+    banner
+        .split(|c: char| !c.is_ascii_digit())
+        .find(|digits| !digits.is_empty())?
+        .parse()
+        .ok()
 }
 
 fn output_of(command: &mut Command) -> Option<String> {
-    let output = command.output().ok().filter(|output| output.status.success())?;
+    let output = command
+        .output()
+        .ok()
+        .filter(|output| output.status.success())?;
     Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }

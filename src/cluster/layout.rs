@@ -36,18 +36,30 @@ impl Layout {
             Some(path) if path.len() <= LONGEST_SOCKET_FOLDER => home.clone(),
             _ => {
                 let hash = Sha256::digest(home.as_os_str().as_encoded_bytes());
-                let short = PathBuf::from(format!("/tmp/prominent-{}-{}", owner.0, hex::encode(&hash[..8])));
+                let short = PathBuf::from(format!(
+                    "/tmp/prominent-{}-{}",
+                    owner.0,
+                    hex::encode(&hash[..8])
+                ));
                 private_folder(&short, owner)?;
                 short
             }
         };
-        Ok(Self { data_dir, home, socket_dir, owner })
+        Ok(Self {
+            data_dir,
+            home,
+            socket_dir,
+            owner,
+        })
     }
 
     pub fn url(&self, database: &str) -> String {
         let folder = self.socket_dir.as_os_str().as_encoded_bytes();
         let host: String = url::form_urlencoded::byte_serialize(folder).collect();
-        format!("postgresql://{ROLE}@{}/{database}", host.replace('+', "%20"))
+        format!(
+            "postgresql://{ROLE}@{}/{database}",
+            host.replace('+', "%20")
+        )
     }
 
     pub fn users_lock(&self) -> io::Result<File> {
@@ -59,7 +71,8 @@ impl Layout {
     }
 
     pub fn is_supervised(&self) -> bool {
-        self.supervisor_lock().is_ok_and(|lock| lock.try_lock_shared().is_err())
+        self.supervisor_lock()
+            .is_ok_and(|lock| lock.try_lock_shared().is_err())
     }
 
     pub fn log_path(&self) -> PathBuf {
@@ -92,7 +105,9 @@ fn owner_of(home: &Path) -> io::Result<(u32, u32)> {
     {
         return Ok((existing.uid(), existing.gid()));
     }
-    let user = ["postgres", "nobody"].iter().find_map(|name| User::from_name(name).ok().flatten());
+    let user = ["postgres", "nobody"]
+        .iter()
+        .find_map(|name| User::from_name(name).ok().flatten());
     user.map(|user| (user.uid.as_raw(), user.gid.as_raw())).ok_or_else(|| {
         io::Error::other("PostgreSQL cannot run as root, and there is no user postgres or nobody. Add one, or run as another user.")
     })

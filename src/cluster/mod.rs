@@ -43,7 +43,11 @@ impl Cluster {
         // Waits here while an earlier supervisor is shutting down.
         share.lock_shared()?;
 
-        let mut keeper = Keeper { layout: layout.clone(), program: program.to_owned(), child: None };
+        let mut keeper = Keeper {
+            layout: layout.clone(),
+            program: program.to_owned(),
+            child: None,
+        };
         keeper.wait_until_ready()?;
         let (watchdog, dropped) = mpsc::channel();
         thread::spawn(move || {
@@ -53,7 +57,11 @@ impl Cluster {
                 }
             }
         });
-        Ok(Self { layout, share, watchdog: Some(watchdog) })
+        Ok(Self {
+            layout,
+            share,
+            watchdog: Some(watchdog),
+        })
     }
 
     pub fn url(&self, database: &str) -> String {
@@ -74,7 +82,8 @@ impl Drop for Cluster {
         self.watchdog.take();
         let _ = self.share.unlock();
         let started = Instant::now();
-        while self.layout.is_supervised() && !self.others_remain() && started.elapsed() < STOP_LIMIT {
+        while self.layout.is_supervised() && !self.others_remain() && started.elapsed() < STOP_LIMIT
+        {
             thread::sleep(POLL);
         }
     }
@@ -102,7 +111,9 @@ impl Keeper {
 
     fn ensure_supervisor(&mut self) -> io::Result<()> {
         if let Some(child) = &mut self.child {
-            let Some(status) = child.try_wait()? else { return Ok(()) };
+            let Some(status) = child.try_wait()? else {
+                return Ok(());
+            };
             self.child = None;
             if status.code().is_some_and(|code| code != 0) {
                 return Err(self.failure(&self.layout.log_tail()));
@@ -110,9 +121,15 @@ impl Keeper {
         }
         if !self.layout.is_supervised() {
             let mut command = Command::new(&self.program);
-            command.arg("--data-dir").arg(&self.layout.data_dir).arg(SUPERVISE_COMMAND);
+            command
+                .arg("--data-dir")
+                .arg(&self.layout.data_dir)
+                .arg(SUPERVISE_COMMAND);
             // It must hold none of our pipes, or a caller reading them would wait for it.
-            command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(self.layout.log()?);
+            command
+                .stdin(Stdio::null())
+                .stdout(Stdio::null())
+                .stderr(self.layout.log()?);
             self.child = Some(command.current_dir("/").spawn()?);
         }
         Ok(())
@@ -120,6 +137,9 @@ impl Keeper {
 
     fn failure(&self, cause: &dyn std::fmt::Display) -> io::Error {
         let log = self.layout.log_path();
-        io::Error::other(format!("The private PostgreSQL did not start. From {}:\n{cause}", log.display()))
+        io::Error::other(format!(
+            "The private PostgreSQL did not start. From {}:\n{cause}",
+            log.display()
+        ))
     }
 }

@@ -37,7 +37,8 @@ impl Postmaster {
     /// Creates the cluster's files if there are none.
     pub fn prepare(layout: Layout) -> io::Result<Self> {
         let version = fs::read_to_string(layout.home.join("data/PG_VERSION")).ok();
-        let binaries = binaries::find(version.as_ref().and_then(|major| major.trim().parse().ok()))?;
+        let binaries =
+            binaries::find(version.as_ref().and_then(|major| major.trim().parse().ok()))?;
 
         // Root may keep its data below a folder that PostgreSQL's user cannot enter, such as /root.
         // An inherited handle leads straight in, with no need to loosen any permission.
@@ -50,7 +51,13 @@ impl Postmaster {
             layout.home.clone()
         };
 
-        let postmaster = Self { layout, binaries, reachable_home, _home_handle: home_handle, child: None };
+        let postmaster = Self {
+            layout,
+            binaries,
+            reachable_home,
+            _home_handle: home_handle,
+            child: None,
+        };
         if version.is_none() {
             postmaster.create()?;
         }
@@ -71,11 +78,17 @@ impl Postmaster {
     pub fn start(&mut self) -> io::Result<()> {
         self.disown_stale_locks()?;
         let in_home = self.layout.socket_dir == self.layout.home;
-        let socket_dir = if in_home { &self.reachable_home } else { &self.layout.socket_dir };
+        let socket_dir = if in_home {
+            &self.reachable_home
+        } else {
+            &self.layout.socket_dir
+        };
         let quoted = socket_dir.to_string_lossy().replace('"', "\"\"");
         let mut command = self.command("postgres");
         command.arg("-D").arg(self.reachable_home.join("data"));
-        command.arg("-c").arg(format!("unix_socket_directories=\"{quoted}\""));
+        command
+            .arg("-c")
+            .arg(format!("unix_socket_directories=\"{quoted}\""));
         command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
         self.child = Some(command.spawn()?);
         Ok(())
@@ -84,7 +97,9 @@ impl Postmaster {
     pub fn stop(&mut self) {
         let pid = match &self.child {
             Some(child) => Some(child.id() as i32),
-            None => fs::read_to_string(self.pid_file()).ok().and_then(|file| file.lines().next()?.parse().ok()),
+            None => fs::read_to_string(self.pid_file())
+                .ok()
+                .and_then(|file| file.lines().next()?.parse().ok()),
         };
         if let Some(pid) = pid.filter(|_| self.is_running()) {
             // SIGINT is PostgreSQL's fast, clean shutdown.
@@ -105,7 +120,13 @@ impl Postmaster {
         let draft = format!("draft-{}", std::process::id());
         let mut initdb = self.command("initdb");
         initdb.arg("-D").arg(self.reachable_home.join(&draft));
-        initdb.args(["--auth=trust", "--encoding=UTF8", "--locale=C", "--username", ROLE]);
+        initdb.args([
+            "--auth=trust",
+            "--encoding=UTF8",
+            "--locale=C",
+            "--username",
+            ROLE,
+        ]);
         if !initdb.status()?.success() {
             return Err(io::Error::other("initdb failed; see the lines above"));
         }
@@ -118,7 +139,9 @@ impl Postmaster {
     /// against a second server, which deleting the file would skip.
     fn disown_stale_locks(&self) -> io::Result<()> {
         let _ = fs::remove_file(self.layout.socket_dir.join(format!("{SOCKET_NAME}.lock")));
-        let Ok(old) = fs::read_to_string(self.pid_file()) else { return Ok(()) };
+        let Ok(old) = fs::read_to_string(self.pid_file()) else {
+            return Ok(());
+        };
         let rest = old.split_once('\n').map_or("", |(_, rest)| rest);
         fs::write(self.pid_file(), format!("{}\n{rest}", std::process::id()))
     }
@@ -129,7 +152,10 @@ impl Postmaster {
 
     fn command(&self, program: &str) -> Command {
         let mut command = Command::new(self.binaries.join(program));
-        command.current_dir("/").env("LC_ALL", "C").stdin(Stdio::null());
+        command
+            .current_dir("/")
+            .env("LC_ALL", "C")
+            .stdin(Stdio::null());
         if geteuid().is_root() {
             command.uid(self.layout.owner.0).gid(self.layout.owner.1);
         }

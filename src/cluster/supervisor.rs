@@ -20,7 +20,9 @@ pub fn supervise(data_dir: &Path) -> io::Result<()> {
     // Its own session, so that Ctrl-C on the command that started it does not reach it.
     let _ = nix::unistd::setsid();
     let layout = Layout::prepare(data_dir)?;
-    let Some(sole_supervisor) = become_sole_supervisor(&layout)? else { return Ok(()) };
+    let Some(sole_supervisor) = become_sole_supervisor(&layout)? else {
+        return Ok(());
+    };
 
     let users = layout.users_lock()?;
     let (last_user_left, no_users) = mpsc::channel();
@@ -31,9 +33,15 @@ pub fn supervise(data_dir: &Path) -> io::Result<()> {
     let mut last_start = Instant::now();
     let newcomers_held_back = loop {
         if !postmaster.is_running() {
-            starts = if last_start.elapsed() > HEALTHY_AFTER { 1 } else { starts + 1 };
+            starts = if last_start.elapsed() > HEALTHY_AFTER {
+                1
+            } else {
+                starts + 1
+            };
             if starts > STARTS_BEFORE_GIVING_UP {
-                return Err(io::Error::other("PostgreSQL keeps exiting; see the lines above"));
+                return Err(io::Error::other(
+                    "PostgreSQL keeps exiting; see the lines above",
+                ));
             }
             postmaster.start()?;
             last_start = Instant::now();

@@ -24,7 +24,9 @@ pub fn assign(groups: &[Option<&str>], mut sizes: Vec<usize>) -> Vec<i32> {
 
     let mut folds = vec![0; groups.len()];
     for unit in units {
-        let smallest = (0..sizes.len()).min_by_key(|&fold| sizes[fold]).expect("a study has a fold");
+        let smallest = (0..sizes.len())
+            .min_by_key(|&fold| sizes[fold])
+            .expect("a study has a fold");
         sizes[smallest] += unit.len();
         for image in unit {
             folds[image] = smallest as i32;

@@ -15,4 +15,12 @@ macro_rules! id_types {
     )+};
 }
 
-id_types!(StudyId, AttributeId, ImageId, TaskId, LinkId, WorkerId, AssignmentId);
+id_types!(
+    StudyId,
+    AttributeId,
+    ImageId,
+    TaskId,
+    LinkId,
+    WorkerId,
+    AssignmentId
+);

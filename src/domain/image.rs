@@ -39,5 +39,9 @@ pub fn url(display: &str) -> String {
 
 /// A path as an image's name, the same whichever system wrote it.
 pub fn normal_name(path: &str) -> String {
-    path.trim().replace('\\', "/").trim_start_matches("./").nfc().collect()
+    path.trim()
+        .replace('\\', "/")
+        .trim_start_matches("./")
+        .nfc()
+        .collect()
 }

@@ -45,14 +45,19 @@ const MTURK_PREVIEW: &str = "ASSIGNMENT_ID_NOT_AVAILABLE";
 
 impl Link {
     pub fn questions(&self) -> Vec<Question> {
-        self.question.map_or_else(|| Question::ALL.to_vec(), |question| vec![question])
+        self.question
+            .map_or_else(|| Question::ALL.to_vec(), |question| vec![question])
     }
 }
 
 impl Platform {
     /// Whether this is someone looking at the work before accepting it.
     pub fn is_preview(self, query: &EntryQuery) -> bool {
-        self == Self::Mturk && query.assignment_id.as_deref().is_none_or(|id| id == MTURK_PREVIEW)
+        self == Self::Mturk
+            && query
+                .assignment_id
+                .as_deref()
+                .is_none_or(|id| id == MTURK_PREVIEW)
     }
 
     pub fn arrival(self, query: &EntryQuery, mturk_origins: &[String]) -> Result<Arrival, Invalid> {
@@ -61,14 +66,23 @@ impl Platform {
             text::required_line(&what, value.as_deref().unwrap_or(""), 200)
         };
         if self.is_preview(query) {
-            return Err(Invalid("This is a preview. Accept the HIT to begin.".into()));
+            return Err(Invalid(
+                "This is a preview. Accept the HIT to begin.".into(),
+            ));
         }
         Ok(match self {
-            Self::Direct => Arrival { worker: field("worker", &query.worker)?, assignment: None, return_url: None },
+            Self::Direct => Arrival {
+                worker: field("worker", &query.worker)?,
+                assignment: None,
+                return_url: None,
+            },
             Self::Mturk => Arrival {
                 worker: field("workerId", &query.worker_id)?,
                 assignment: Some(field("assignmentId", &query.assignment_id)?),
-                return_url: Some(submit_url(&field("turkSubmitTo", &query.turk_submit_to)?, mturk_origins)?),
+                return_url: Some(submit_url(
+                    &field("turkSubmitTo", &query.turk_submit_to)?,
+                    mturk_origins,
+                )?),
             },
         })
     }
@@ -93,9 +107,16 @@ mod tests {
     fn only_an_allowed_origin_is_submitted_to() {
         let allowed = ["https://www.mturk.com".to_owned()];
         for given in ["https://www.mturk.com", "https://www.mturk.com/"] {
-            assert_eq!(submit_url(given, &allowed).unwrap(), "https://www.mturk.com/mturk/externalSubmit");
+            assert_eq!(
+                submit_url(given, &allowed).unwrap(),
+                "https://www.mturk.com/mturk/externalSubmit"
+            );
         }
-        for given in ["https://www.mturk.com.example", "https://www.mturk.com@a.example", "http://www.mturk.com"] {
+        for given in [
+            "https://www.mturk.com.example",
+            "https://www.mturk.com@a.example",
+            "http://www.mturk.com",
+        ] {
             assert!(submit_url(given, &allowed).is_err(), "{given}");
         }
     }

@@ -73,7 +73,10 @@ impl Question {
     }
 
     pub fn prompt(self, subject: &Subject, vocabulary: &Vocabulary, noun: &str) -> String {
-        let attribute = subject.attributes(vocabulary).next().map_or("", |a| &a.label);
+        let attribute = subject
+            .attributes(vocabulary)
+            .next()
+            .map_or("", |a| &a.label);
         match self {
             Self::Prominence => "Which difference do you notice first?".into(),
             Self::Comparison => format!("Which {noun} is more “{attribute}”?"),
@@ -87,9 +90,11 @@ impl Question {
     pub fn hint(self, subject: &Subject, vocabulary: &Vocabulary) -> String {
         match self {
             Self::Prominence => "Go by your first impression.".into(),
-            Self::Comparison | Self::Presence => {
-                subject.attributes(vocabulary).next().map(|a| a.help.clone()).unwrap_or_default()
-            }
+            Self::Comparison | Self::Presence => subject
+                .attributes(vocabulary)
+                .next()
+                .map(|a| a.help.clone())
+                .unwrap_or_default(),
             Self::Dominance => "Something that they have, or something that they lack.".into(),
             Self::Discovery => "A word or a short phrase.".into(),
         }

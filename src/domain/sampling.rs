@@ -45,7 +45,9 @@ impl<R: Rng> Iterator for PairDraw<R> {
             let first = queue.pop_first()?;
             let is_new = |other: &&Entry| !self.taken.contains(&unordered(first.2, other.2));
             // An image that has met all the others stays out of the queue.
-            let Some(&second) = queue.iter().find(is_new) else { continue };
+            let Some(&second) = queue.iter().find(is_new) else {
+                continue;
+            };
             queue.remove(&second);
             for (uses, _, image) in [first, second] {
                 queue.insert((uses + 1, self.rng.random(), image));
@@ -80,7 +82,11 @@ mod tests {
     use super::*;
     use crate::domain::seed;
 
-    fn draw(folds: &[i32], existing: &[(usize, usize)], seed: u64) -> impl Iterator<Item = (usize, usize)> + use<> {
+    fn draw(
+        folds: &[i32],
+        existing: &[(usize, usize)],
+        seed: u64,
+    ) -> impl Iterator<Item = (usize, usize)> + use<> {
         PairDraw::new(folds, existing, seed::rng(seed, "test"))
     }
 
@@ -120,6 +126,9 @@ mod tests {
 
     #[test]
     fn a_dry_supply_leaves_its_turn_to_the_others() {
-        assert_eq!(in_turn(vec![0..1, 10..20, 20..30], 6), [0, 10, 20, 11, 21, 12]);
+        assert_eq!(
+            in_turn(vec![0..1, 10..20, 20..30], 6),
+            [0, 10, 20, 11, 21, 12]
+        );
     }
 }

@@ -11,5 +11,9 @@ pub fn rng(seed: u64, purpose: &str) -> ChaCha8Rng {
 
 /// A sort key that looks random, and is the same every time for this seed and item.
 pub fn digest(seed: u64, item: &str) -> [u8; 32] {
-    Sha256::new().chain_update(seed.to_le_bytes()).chain_update(item).finalize().into()
+    Sha256::new()
+        .chain_update(seed.to_le_bytes())
+        .chain_update(item)
+        .finalize()
+        .into()
 }

@@ -76,7 +76,10 @@ impl Default for Settings {
 
 impl Settings {
     pub fn judges_for(&self, question: Question) -> i32 {
-        self.judges.get(&question).copied().unwrap_or(question.usual_judges())
+        self.judges
+            .get(&question)
+            .copied()
+            .unwrap_or(question.usual_judges())
     }
 
     pub fn check(&self) -> Result<(), Invalid> {
@@ -88,12 +91,19 @@ impl Settings {
         }
         between("batch", self.batch, 1, 1_000)?;
         between("lease (in seconds)", self.lease_seconds, 1, 7 * 86_400)?;
-        between("tasks per worker", self.max_tasks_per_worker.unwrap_or(1), 1, i32::MAX)?;
+        between(
+            "tasks per worker",
+            self.max_tasks_per_worker.unwrap_or(1),
+            1,
+            i32::MAX,
+        )?;
         between("attention checks", self.attention_checks, 0, 20)?;
         between("gold tasks", self.gold_tasks, 0, 20)?;
         between("repeats", self.repeats, 0, 20)?;
         between("full share", self.full_share, 0.01, 1.0)?;
-        self.comprehension.iter().try_for_each(ComprehensionQuestion::check)
+        self.comprehension
+            .iter()
+            .try_for_each(ComprehensionQuestion::check)
     }
 }
 
@@ -118,5 +128,7 @@ pub fn between<T: PartialOrd + std::fmt::Display>(
     if low <= value && value <= high {
         return Ok(());
     }
-    Err(Invalid(format!("The setting \"{setting}\" is {value}; choose a value from {low} to {high}")))
+    Err(Invalid(format!(
+        "The setting \"{setting}\" is {value}; choose a value from {low} to {high}"
+    )))
 }

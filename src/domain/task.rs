@@ -56,11 +56,18 @@ pub struct Example {
 
 impl Subject {
     pub fn pair(a: ImageId, b: ImageId) -> Self {
-        Self { left: Some(a.min(b)), right: Some(a.max(b)), ..Self::default() }
+        Self {
+            left: Some(a.min(b)),
+            right: Some(a.max(b)),
+            ..Self::default()
+        }
     }
 
     pub fn image(image: ImageId) -> Self {
-        Self { left: Some(image), ..Self::default() }
+        Self {
+            left: Some(image),
+            ..Self::default()
+        }
     }
 
     pub fn category(category: &str, a: AttributeId, b: AttributeId) -> Self {
@@ -73,7 +80,10 @@ impl Subject {
     }
 
     pub fn about(self, attribute: AttributeId) -> Self {
-        Self { attribute: Some(attribute), ..self }
+        Self {
+            attribute: Some(attribute),
+            ..self
+        }
     }
 
     pub fn as_pair(&self) -> Option<(ImageId, ImageId)> {
@@ -82,11 +92,21 @@ impl Subject {
 
     /// Its images from left to right.
     pub fn images(&self, swapped: bool) -> Vec<ImageId> {
-        let sides = if swapped { [self.right, self.left] } else { [self.left, self.right] };
+        let sides = if swapped {
+            [self.right, self.left]
+        } else {
+            [self.left, self.right]
+        };
         sides.into_iter().flatten().collect()
     }
 
-    pub fn attributes<'v>(&self, vocabulary: &'v Vocabulary) -> impl Iterator<Item = &'v Attribute> + use<'v> {
-        [self.attribute, self.second_attribute].into_iter().flatten().filter_map(|id| vocabulary.get(id))
+    pub fn attributes<'v>(
+        &self,
+        vocabulary: &'v Vocabulary,
+    ) -> impl Iterator<Item = &'v Attribute> + use<'v> {
+        [self.attribute, self.second_attribute]
+            .into_iter()
+            .flatten()
+            .filter_map(|id| vocabulary.get(id))
     }
 }

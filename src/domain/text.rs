@@ -27,7 +27,9 @@ pub fn required_line(what: &str, text: &str, limit: usize) -> Result<String, Inv
 pub fn within(what: &str, text: &str, limit: usize) -> Result<(), Invalid> {
     let length = text.chars().count();
     if length > limit {
-        return Err(Invalid(format!("{what} has {length} characters; shorten it to {limit}")));
+        return Err(Invalid(format!(
+            "{what} has {length} characters; shorten it to {limit}"
+        )));
     }
     Ok(())
 }
@@ -43,7 +45,12 @@ pub fn suggestion<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str
     let wanted = folded(wanted);
     candidates
         .into_iter()
-        .map(|name| (strsim::normalized_damerau_levenshtein(&wanted, &folded(name)), name))
+        .map(|name| {
+            (
+                strsim::normalized_damerau_levenshtein(&wanted, &folded(name)),
+                name,
+            )
+        })
         .filter(|(likeness, _)| *likeness >= 0.6)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, name)| format!(" Did you mean {name:?}?"))

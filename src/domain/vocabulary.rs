@@ -41,7 +41,9 @@ impl Vocabulary {
     }
 
     pub fn active_names(&self) -> Vec<String> {
-        self.active().map(|attribute| attribute.name.clone()).collect()
+        self.active()
+            .map(|attribute| attribute.name.clone())
+            .collect()
     }
 
     pub fn get(&self, id: AttributeId) -> Option<&Attribute> {
@@ -53,7 +55,9 @@ impl Vocabulary {
         let exact = self.0.iter().find(|attribute| attribute.name == name);
         let alike = || {
             let wanted = text::folded(name);
-            self.0.iter().find(|attribute| text::folded(&attribute.name) == wanted)
+            self.0
+                .iter()
+                .find(|attribute| text::folded(&attribute.name) == wanted)
         };
         exact.or_else(alike).ok_or_else(|| {
             let names: Vec<&str> = self.0.iter().map(|a| a.name.as_str()).collect();
@@ -86,8 +90,14 @@ impl NewAttribute {
             let at_line = |problem: String| Invalid(format!("line {}: {problem}", index + 1));
             let (name, help) = line.trim().split_once(['|', '\t']).unwrap_or((line, ""));
             let new = Self::parse(name, help).map_err(|problem| at_line(problem.0))?;
-            if attributes.iter().any(|old| text::folded(&old.name) == text::folded(&new.name)) {
-                return Err(at_line(format!("{:?} is listed twice; remove one", new.name)));
+            if attributes
+                .iter()
+                .any(|old| text::folded(&old.name) == text::folded(&new.name))
+            {
+                return Err(at_line(format!(
+                    "{:?} is listed twice; remove one",
+                    new.name
+                )));
             }
             attributes.push(new);
         }
@@ -101,7 +111,8 @@ mod tests {
 
     #[test]
     fn a_list_takes_help_lines_blank_lines_and_any_line_ending() {
-        let list = NewAttribute::parse_list(" tall | How high it reaches\r\n\r\ndark hair\rshiny").unwrap();
+        let list = NewAttribute::parse_list(" tall | How high it reaches\r\n\r\ndark hair\rshiny")
+            .unwrap();
         let names: Vec<&str> = list.iter().map(|a| a.name.as_str()).collect();
         assert_eq!(names, ["tall", "dark hair", "shiny"]);
         assert_eq!(list[0].help, "How high it reaches");

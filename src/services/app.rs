@@ -35,25 +35,47 @@ impl App {
             };
             let db = Db::new(&url)?;
             store::migrations::run(&db)?;
-            Ok((Self { db, blobs: Blobs::new(&data_dir), data_dir }, cluster))
+            Ok((
+                Self {
+                    db,
+                    blobs: Blobs::new(&data_dir),
+                    data_dir,
+                },
+                cluster,
+            ))
         })
         .await?;
         // With no server running, nobody else would give waiting answers their places.
         super::crowd::release_expired(&app).await?;
         Ok((app, cluster))
     }
+
+    pub async fn check_database(&self) -> Result<()> {
+        Ok(self.db.connect().await?.ping().await?)
+    }
 }
 
 /// Runs computation or blocking I/O away from the threads that serve requests.
-pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|panic| Error::Internal(panic.to_string()))?
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(|panic| Error::Internal(panic.to_string()))?
 }
 
 fn open_data_folder(path: &Path) -> Result<PathBuf> {
     let unusable = |cause: std::io::Error| {
-        Error::Invalid(format!("The data folder {} cannot be used: {cause}. Choose another with --data-dir.", path.display()))
+        Error::Invalid(format!(
+            "The data folder {} cannot be used: {cause}. Choose another with --data-dir.",
+            path.display()
+        ))
     };
-    DirBuilder::new().recursive(true).mode(0o700).create(path).map_err(unusable)?;
+    DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(path)
+        .map_err(unusable)?;
     let marker = path.join("format-version");
     match fs::read_to_string(&marker) {
         Ok(format) if format.trim() == DATA_FOLDER_FORMAT => {}
@@ -65,7 +87,8 @@ fn open_data_folder(path: &Path) -> Result<PathBuf> {
             )));
         }
         Err(error) if error.kind() == ErrorKind::NotFound => {
-            blobs::write_whole(&marker, format!("{DATA_FOLDER_FORMAT}\n").as_bytes()).map_err(unusable)?;
+            blobs::write_whole(&marker, format!("{DATA_FOLDER_FORMAT}\n").as_bytes())
+                .map_err(unusable)?;
         }
         Err(error) => return Err(unusable(error)),
     }

@@ -18,7 +18,13 @@ impl Actor {
     }
 
     /// Call it inside the transaction that makes the change.
-    pub async fn did(&self, conn: &mut Conn, study: impl Into<Option<StudyId>>, action: &str, detail: Value) -> Result<()> {
+    pub async fn did(
+        &self,
+        conn: &mut Conn,
+        study: impl Into<Option<StudyId>>,
+        action: &str,
+        detail: Value,
+    ) -> Result<()> {
         store::audit::insert(conn, study.into(), &self.0, action, detail).await?;
         Ok(())
     }

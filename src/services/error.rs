@@ -23,7 +23,10 @@ pub enum Error {
 impl Error {
     /// A file or folder that the user named could not be used.
     pub fn file(path: &Path, cause: impl fmt::Display) -> Self {
-        Self::Invalid(format!("{}: {cause}. Check the path and its permissions.", path.display()))
+        Self::Invalid(format!(
+            "{}: {cause}. Check the path and its permissions.",
+            path.display()
+        ))
     }
 
     pub fn kind(&self) -> &'static str {
@@ -67,7 +70,9 @@ impl From<StoreError> for Error {
                 tracing::warn!("a write met the constraint {constraint}");
                 Self::Conflict("The same thing was just added by someone else. Try again.".into())
             }
-            StoreError::BadValue(_) => Self::Invalid("The text has a NUL character, which cannot be stored. Remove it.".into()),
+            StoreError::BadValue(_) => Self::Invalid(
+                "The text has a NUL character, which cannot be stored. Remove it.".into(),
+            ),
             StoreError::Unavailable(cause) => Self::Unavailable(format!(
                 "The database is not available ({cause}). Try again; if DATABASE_URL is set, check it."
             )),

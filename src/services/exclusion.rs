@@ -21,15 +21,39 @@ pub struct ExclusionChange {
 }
 
 /// The worker's places reopen, and they get no more work.
-pub async fn exclude(app: &App, actor: &Actor, study: &Study, worker: &str, reason: &str) -> Result<ExclusionChange> {
-    change(app, actor, study, worker, Some(&text::line("The reason", reason, 500)?)).await
+pub async fn exclude(
+    app: &App,
+    actor: &Actor,
+    study: &Study,
+    worker: &str,
+    reason: &str,
+) -> Result<ExclusionChange> {
+    change(
+        app,
+        actor,
+        study,
+        worker,
+        Some(&text::line("The reason", reason, 500)?),
+    )
+    .await
 }
 
-pub async fn restore(app: &App, actor: &Actor, study: &Study, worker: &str) -> Result<ExclusionChange> {
+pub async fn restore(
+    app: &App,
+    actor: &Actor,
+    study: &Study,
+    worker: &str,
+) -> Result<ExclusionChange> {
     change(app, actor, study, worker, None).await
 }
 
-async fn change(app: &App, actor: &Actor, study: &Study, name: &str, reason: Option<&str>) -> Result<ExclusionChange> {
+async fn change(
+    app: &App,
+    actor: &Actor,
+    study: &Study,
+    name: &str,
+    reason: Option<&str>,
+) -> Result<ExclusionChange> {
     let mut tx = app.db.begin().await?;
     let id = find_worker(&mut tx, study, name).await?.id;
     let worker = store::workers::set_exclusion(&mut tx, id, reason).await?;
@@ -38,11 +62,19 @@ async fn change(app: &App, actor: &Actor, study: &Study, name: &str, reason: Opt
     store::places::settle(&mut tx, &tasks).await?;
     let counted_now = store::workers::counted_answers(&mut tx, id).await?;
 
-    let action = if reason.is_some() { "worker.exclude" } else { "worker.restore" };
+    let action = if reason.is_some() {
+        "worker.exclude"
+    } else {
+        "worker.restore"
+    };
     let detail = json!({ "worker": worker.pseudonym, "reason": reason, "counted_before": counted_before, "counted_now": counted_now });
     actor.did(&mut tx, study.id, action, detail).await?;
     tx.commit().await?;
-    Ok(ExclusionChange { worker, counted_before, counted_now })
+    Ok(ExclusionChange {
+        worker,
+        counted_before,
+        counted_now,
+    })
 }
 
 /// By id or by pseudonym.
@@ -51,11 +83,21 @@ pub async fn find_worker(conn: &mut Conn, study: &Study, name: &str) -> Result<W
     // A pseudonym is ours, so it wins over an id that a worker chose to look like one.
     found.sort_by_key(|worker| worker.pseudonym != name);
     match found.as_slice() {
-        [] => Err(Error::NotFound(format!("The study has no worker {name:?}. Give a worker's id or pseudonym."))),
-        [worker, others @ ..] if others.is_empty() || worker.pseudonym == name => Ok(worker.clone()),
+        [] => Err(Error::NotFound(format!(
+            "The study has no worker {name:?}. Give a worker's id or pseudonym."
+        ))),
+        [worker, others @ ..] if others.is_empty() || worker.pseudonym == name => {
+            Ok(worker.clone())
+        }
         several => {
-            let choices: Vec<String> = several.iter().map(|w| format!("{} ({})", w.pseudonym, w.platform)).collect();
-            Err(Error::Invalid(format!("Several platforms have a worker {name:?}. Give the pseudonym: {}.", choices.join(" or "))))
+            let choices: Vec<String> = several
+                .iter()
+                .map(|w| format!("{} ({})", w.pseudonym, w.platform))
+                .collect();
+            Err(Error::Invalid(format!(
+                "Several platforms have a worker {name:?}. Give the pseudonym: {}.",
+                choices.join(" or ")
+            )))
         }
     }
 }

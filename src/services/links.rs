@@ -21,20 +21,41 @@ pub struct EntryLink {
 
 impl EntryLink {
     fn new(link: Link, public_url: &str) -> Self {
-        Self { url: format!("{public_url}/w/{}", link.key), key: link.key, platform: link.platform, question: link.question }
+        Self {
+            url: format!("{public_url}/w/{}", link.key),
+            key: link.key,
+            platform: link.platform,
+            question: link.question,
+        }
     }
 }
 
 /// The study's link for this platform and question, made on first asking.
-pub async fn entry(app: &App, actor: &Actor, study: &Study, platform: Platform, question: Option<Question>) -> Result<EntryLink> {
+pub async fn entry(
+    app: &App,
+    actor: &Actor,
+    study: &Study,
+    platform: Platform,
+    question: Option<Question>,
+) -> Result<EntryLink> {
     let public_url = public_url(app).await?;
     let mut tx = app.db.begin().await?;
     store::studies::lock(&mut tx, study.id).await?;
     let links = store::links::list(&mut tx, study.id).await?;
-    let link = match links.into_iter().find(|link| (link.platform, link.question) == (platform, question)) {
+    let link = match links
+        .into_iter()
+        .find(|link| (link.platform, link.question) == (platform, question))
+    {
         Some(link) => link,
         None => {
-            actor.did(&mut tx, study.id, "link.create", json!({ "platform": platform, "question": question })).await?;
+            actor
+                .did(
+                    &mut tx,
+                    study.id,
+                    "link.create",
+                    json!({ "platform": platform, "question": question }),
+                )
+                .await?;
             store::links::insert(&mut tx, study.id, platform, question).await?
         }
     };
@@ -45,7 +66,10 @@ pub async fn entry(app: &App, actor: &Actor, study: &Study, platform: Platform, 
 pub async fn list(app: &App, study: &Study) -> Result<Vec<EntryLink>> {
     let public_url = public_url(app).await?;
     let links = store::links::list(&mut app.db.connect().await?, study.id).await?;
-    Ok(links.into_iter().map(|link| EntryLink::new(link, &public_url)).collect())
+    Ok(links
+        .into_iter()
+        .map(|link| EntryLink::new(link, &public_url))
+        .collect())
 }
 
 /// The path of the lead's walk through the worker's pages. It reveals the checks' answers.

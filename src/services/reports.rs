@@ -16,9 +16,18 @@ pub async fn open(app: &App, study: &Study) -> Result<Vec<ImageReport>> {
 pub async fn dismiss(app: &App, actor: &Actor, study: &Study, report: i64) -> Result<()> {
     let mut tx = app.db.begin().await?;
     if store::reports::resolve(&mut tx, study.id, report).await? == 0 {
-        return Err(Error::NotFound(format!("The study has no report {report}. List its reports for their numbers.")));
+        return Err(Error::NotFound(format!(
+            "The study has no report {report}. List its reports for their numbers."
+        )));
     }
-    actor.did(&mut tx, study.id, "report.dismiss", json!({ "report": report })).await?;
+    actor
+        .did(
+            &mut tx,
+            study.id,
+            "report.dismiss",
+            json!({ "report": report }),
+        )
+        .await?;
     Ok(tx.commit().await?)
 }
 

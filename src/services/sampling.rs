@@ -46,12 +46,19 @@ pub struct Sampled {
 }
 
 /// Adds exactly the number asked for, or nothing.
-pub async fn sample(app: &App, actor: &Actor, study: &Study, request: &SampleRequest) -> Result<Sampled> {
+pub async fn sample(
+    app: &App,
+    actor: &Actor,
+    study: &Study,
+    request: &SampleRequest,
+) -> Result<Sampled> {
     let question = request.question;
     settings::between("count", request.count, 1, MAX_COUNT)?;
     let mut tx = app.db.begin().await?;
     let study = store::studies::lock(&mut tx, study.id).await?;
-    let judges = request.judges.unwrap_or(study.settings.judges_for(question));
+    let judges = request
+        .judges
+        .unwrap_or(study.settings.judges_for(question));
     settings::between("judges", judges, 1, 1_000)?;
 
     let vocabulary = store::attributes::vocabulary(&mut tx, study.id).await?;
@@ -71,17 +78,36 @@ pub async fn sample(app: &App, actor: &Actor, study: &Study, request: &SampleReq
     }
 
     let added = add_tasks(&mut tx, &study, question, subjects, judges).await?;
-    actor.did(&mut tx, study.id, "tasks.sample", json!(request)).await?;
+    actor
+        .did(&mut tx, study.id, "tasks.sample", json!(request))
+        .await?;
     tx.commit().await?;
-    Ok(Sampled { question, added, judges, tasks: before + added })
+    Ok(Sampled {
+        question,
+        added,
+        judges,
+        tasks: before + added,
+    })
 }
 
 /// Adds tasks for workers, under the study's lock. Returns how many were new.
-pub async fn add_tasks(tx: &mut Conn, study: &Study, question: Question, subjects: Vec<Subject>, judges: i32) -> Result<usize> {
+pub async fn add_tasks(
+    tx: &mut Conn,
+    study: &Study,
+    question: Question,
+    subjects: Vec<Subject>,
+    judges: i32,
+) -> Result<usize> {
     let vocabulary = store::attributes::vocabulary(tx, study.id).await?;
-    let new = |subject| NewTask { options: question.options(&subject, &vocabulary), subject, judges };
+    let new = |subject| NewTask {
+        options: question.options(&subject, &vocabulary),
+        subject,
+        judges,
+    };
     let tasks: Vec<NewTask> = subjects.into_iter().map(new).collect();
-    let added = store::tasks::insert(tx, study.id, question, &tasks).await?.len();
+    let added = store::tasks::insert(tx, study.id, question, &tasks)
+        .await?
+        .len();
     if study.settings.early_stopping.is_some() {
         store::tasks::apply_stop_rule(tx, study.id, &study.settings).await?;
     }
@@ -97,11 +123,19 @@ fn attributes_to_ask(request: &SampleRequest, vocabulary: &Vocabulary) -> Result
         Question::Discovery => (0, false),
     };
     if !can_choose && !request.attributes.is_empty() {
-        return Err(Error::Invalid(format!("A {question} task is not about one attribute. Leave the attributes out.")));
+        return Err(Error::Invalid(format!(
+            "A {question} task is not about one attribute. Leave the attributes out."
+        )));
     }
-    let chosen = request.attributes.iter().map(|name| Ok(vocabulary.find(name)?.id)).collect::<Result<Vec<_>>>()?;
+    let chosen = request
+        .attributes
+        .iter()
+        .map(|name| Ok(vocabulary.find(name)?.id))
+        .collect::<Result<Vec<_>>>()?;
     let active = vocabulary.active().map(|attribute| attribute.id);
-    let attributes: Vec<_> = active.filter(|id| chosen.is_empty() || chosen.contains(id)).collect();
+    let attributes: Vec<_> = active
+        .filter(|id| chosen.is_empty() || chosen.contains(id))
+        .collect();
     if attributes.len() < needed {
         return Err(Error::Invalid(format!(
             "The {question} question needs {needed} or more attributes in use, and has {}. Add some, or find \
@@ -116,7 +150,9 @@ fn too_few(study: &Study, question: Question, available: usize) -> Error {
     let more = match question {
         Question::Dominance => "add attributes or categories",
         Question::Presence => "add images",
-        _ if study.folds > 1 => "add images, or make a study with fewer folds, since pairs stay inside a fold",
+        _ if study.folds > 1 => {
+            "add images, or make a study with fewer folds, since pairs stay inside a fold"
+        }
         _ => "add images",
     };
     Error::Invalid(format!(
@@ -136,14 +172,20 @@ impl Pool {
         // Ids differ between databases, so each supply is seeded by its position instead.
         let attributes = self.attributes.iter().enumerate();
         Ok(match question {
-            Question::Prominence | Question::Discovery => self.pairs(None, question.as_str()).take(count).collect(),
+            Question::Prominence | Question::Discovery => {
+                self.pairs(None, question.as_str()).take(count).collect()
+            }
             Question::Comparison => {
-                let supplies = attributes.map(|(n, &id)| self.pairs(Some(id), &format!("comparison {n}")));
+                let supplies =
+                    attributes.map(|(n, &id)| self.pairs(Some(id), &format!("comparison {n}")));
                 in_turn(supplies.collect(), count)
             }
             Question::Presence => {
                 let supplies = attributes.map(|(n, &id)| {
-                    let all = self.images.iter().map(|image| Subject::image(image.id).about(id));
+                    let all = self
+                        .images
+                        .iter()
+                        .map(|image| Subject::image(image.id).about(id));
                     self.shuffled(all, &format!("presence {n}"))
                 });
                 in_turn(supplies.collect(), count)
@@ -152,20 +194,38 @@ impl Pool {
         })
     }
 
-    fn pairs(&self, attribute: Option<AttributeId>, purpose: &str) -> impl Iterator<Item = Subject> + use<'_> {
-        let index: HashMap<ImageId, usize> = self.images.iter().enumerate().map(|(n, image)| (image.id, n)).collect();
-        let existing = self.existing.iter().filter(|subject| subject.attribute == attribute);
+    fn pairs(
+        &self,
+        attribute: Option<AttributeId>,
+        purpose: &str,
+    ) -> impl Iterator<Item = Subject> + use<'_> {
+        let index: HashMap<ImageId, usize> = self
+            .images
+            .iter()
+            .enumerate()
+            .map(|(n, image)| (image.id, n))
+            .collect();
+        let existing = self
+            .existing
+            .iter()
+            .filter(|subject| subject.attribute == attribute);
         let existing: Vec<_> = existing
             .filter_map(Subject::as_pair)
             .filter_map(|(a, b)| Some((*index.get(&a)?, *index.get(&b)?)))
             .collect();
         let folds: Vec<i32> = self.images.iter().map(|image| image.fold).collect();
-        PairDraw::new(&folds, &existing, seed::rng(self.seed, purpose))
-            .map(move |(a, b)| Subject { attribute, ..Subject::pair(self.images[a].id, self.images[b].id) })
+        PairDraw::new(&folds, &existing, seed::rng(self.seed, purpose)).map(move |(a, b)| Subject {
+            attribute,
+            ..Subject::pair(self.images[a].id, self.images[b].id)
+        })
     }
 
     fn attribute_pairs_by_category(&self) -> Result<Vec<std::vec::IntoIter<Subject>>> {
-        let categories: BTreeSet<&str> = self.images.iter().filter_map(|image| image.category.as_deref()).collect();
+        let categories: BTreeSet<&str> = self
+            .images
+            .iter()
+            .filter_map(|image| image.category.as_deref())
+            .collect();
         if categories.is_empty() {
             return Err(Error::Invalid(
                 "The dominance question shows a category's images, and none has a category. Import a categories file first.".into(),
@@ -173,14 +233,24 @@ impl Pool {
         }
         let supply = |category: &str| {
             let ids = &self.attributes;
-            let pairs = (0..ids.len()).flat_map(|a| (a + 1..ids.len()).map(move |b| (ids[a], ids[b])));
-            self.shuffled(pairs.map(|(a, b)| Subject::category(category, a, b)), &format!("dominance {category}"))
+            let pairs =
+                (0..ids.len()).flat_map(|a| (a + 1..ids.len()).map(move |b| (ids[a], ids[b])));
+            self.shuffled(
+                pairs.map(|(a, b)| Subject::category(category, a, b)),
+                &format!("dominance {category}"),
+            )
         };
         Ok(categories.into_iter().map(supply).collect())
     }
 
-    fn shuffled(&self, all: impl Iterator<Item = Subject>, purpose: &str) -> std::vec::IntoIter<Subject> {
-        let mut new: Vec<Subject> = all.filter(|subject| !self.existing.contains(subject)).collect();
+    fn shuffled(
+        &self,
+        all: impl Iterator<Item = Subject>,
+        purpose: &str,
+    ) -> std::vec::IntoIter<Subject> {
+        let mut new: Vec<Subject> = all
+            .filter(|subject| !self.existing.contains(subject))
+            .collect();
         new.shuffle(&mut seed::rng(self.seed, purpose));
         new.into_iter()
     }

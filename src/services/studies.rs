@@ -43,7 +43,12 @@ pub async fn check_new(app: &App, new: &NewStudy) -> Result<String> {
     }
 }
 
-pub async fn create(app: &App, actor: &Actor, new: &NewStudy, images: &[NewImage]) -> Result<Study> {
+pub async fn create(
+    app: &App,
+    actor: &Actor,
+    new: &NewStudy,
+    images: &[NewImage],
+) -> Result<Study> {
     let name = check_new(app, new).await?;
     let mut tx = app.db.begin().await?;
     let study = store::studies::insert(&mut tx, &name, new.folds, &new.settings).await?;
@@ -51,13 +56,22 @@ pub async fn create(app: &App, actor: &Actor, new: &NewStudy, images: &[NewImage
     store::studies::set_settings(&mut tx, study.id, &new.settings).await?;
     vocabulary::insert(&mut tx, &study, &new.attributes).await?;
     images::insert(&mut tx, &study, images).await?;
-    actor.did(&mut tx, study.id, "study.create", json!({ "images": images.len(), "folds": new.folds })).await?;
+    actor
+        .did(
+            &mut tx,
+            study.id,
+            "study.create",
+            json!({ "images": images.len(), "folds": new.folds }),
+        )
+        .await?;
     tx.commit().await?;
     Ok(study)
 }
 
 fn name_taken(name: &str) -> Error {
-    Error::Conflict(format!("A study named {name:?} exists already. Choose another name."))
+    Error::Conflict(format!(
+        "A study named {name:?} exists already. Choose another name."
+    ))
 }
 
 pub async fn list(app: &App) -> Result<Vec<Study>> {
@@ -72,7 +86,9 @@ pub async fn find(app: &App, name: &str) -> Result<Study> {
     }
     let studies = store::studies::list(&mut conn).await?;
     let hint = text::suggestion(&name, studies.iter().map(|study| study.name.as_str()));
-    Err(Error::NotFound(format!("There is no study named {name:?}.{hint} `prominent study list` shows them all.")))
+    Err(Error::NotFound(format!(
+        "There is no study named {name:?}.{hint} `prominent study list` shows them all."
+    )))
 }
 
 pub async fn overview(app: &App, study: &Study) -> Result<Overview> {
@@ -89,16 +105,31 @@ pub async fn overview(app: &App, study: &Study) -> Result<Overview> {
     })
 }
 
-pub async fn set_state(app: &App, actor: &Actor, study: &Study, state: StudyState) -> Result<Study> {
+pub async fn set_state(
+    app: &App,
+    actor: &Actor,
+    study: &Study,
+    state: StudyState,
+) -> Result<Study> {
     let mut tx = app.db.begin().await?;
     store::studies::set_state(&mut tx, study.id, state).await?;
-    actor.did(&mut tx, study.id, "study.state", json!({ "state": state })).await?;
+    actor
+        .did(&mut tx, study.id, "study.state", json!({ "state": state }))
+        .await?;
     tx.commit().await?;
-    Ok(Study { state, ..study.clone() })
+    Ok(Study {
+        state,
+        ..study.clone()
+    })
 }
 
 /// `change` is given the settings as they are under the study's lock, so no edit is lost.
-pub async fn change_settings(app: &App, actor: &Actor, study: &Study, change: impl FnOnce(&mut Settings)) -> Result<Study> {
+pub async fn change_settings(
+    app: &App,
+    actor: &Actor,
+    study: &Study,
+    change: impl FnOnce(&mut Settings),
+) -> Result<Study> {
     let mut tx = app.db.begin().await?;
     let mut study = store::studies::lock(&mut tx, study.id).await?;
     let before = study.settings.clone();
@@ -115,7 +146,14 @@ pub async fn change_settings(app: &App, actor: &Actor, study: &Study, change: im
     if (after.early_stopping, after.full_share) != (before.early_stopping, before.full_share) {
         store::tasks::apply_stop_rule(&mut tx, study.id, after).await?;
     }
-    actor.did(&mut tx, study.id, "study.settings", changed_fields(&before, after)).await?;
+    actor
+        .did(
+            &mut tx,
+            study.id,
+            "study.settings",
+            changed_fields(&before, after),
+        )
+        .await?;
     tx.commit().await?;
     Ok(study)
 }

@@ -33,20 +33,41 @@ pub async fn get(app: &App, study: &Study) -> Result<Vocabulary> {
 }
 
 /// `new_version` confirms that votes will exist under two vocabularies.
-pub async fn add(app: &App, actor: &Actor, study: &Study, new: &[NewAttribute], new_version: bool) -> Result<Vocabulary> {
+pub async fn add(
+    app: &App,
+    actor: &Actor,
+    study: &Study,
+    new: &[NewAttribute],
+    new_version: bool,
+) -> Result<Vocabulary> {
     let mut tx = app.db.begin().await?;
     store::studies::lock(&mut tx, study.id).await?;
     insert(&mut tx, study, new).await?;
     let vocabulary = offer_from_now_on(&mut tx, study, new_version).await?;
-    let names: Vec<&str> = new.iter().map(|attribute| attribute.name.as_str()).collect();
-    actor.did(&mut tx, study.id, "attribute.add", json!({ "names": names })).await?;
+    let names: Vec<&str> = new
+        .iter()
+        .map(|attribute| attribute.name.as_str())
+        .collect();
+    actor
+        .did(
+            &mut tx,
+            study.id,
+            "attribute.add",
+            json!({ "names": names }),
+        )
+        .await?;
     tx.commit().await?;
     Ok(vocabulary)
 }
 
 pub(super) async fn insert(tx: &mut Conn, study: &Study, new: &[NewAttribute]) -> Result<()> {
     let existing = store::attributes::vocabulary(tx, study.id).await?;
-    let mut taken: Vec<String> = existing.0.iter().flat_map(|a| [&a.name, &a.label]).map(|n| text::folded(n)).collect();
+    let mut taken: Vec<String> = existing
+        .0
+        .iter()
+        .flat_map(|a| [&a.name, &a.label])
+        .map(|n| text::folded(n))
+        .collect();
     let mut checked = Vec::new();
     for attribute in new {
         let attribute = NewAttribute::parse(&attribute.name, &attribute.help)?;
@@ -60,13 +81,22 @@ pub(super) async fn insert(tx: &mut Conn, study: &Study, new: &[NewAttribute]) -
         checked.push(attribute);
     }
     if existing.0.len() + checked.len() > MAX_ATTRIBUTES {
-        return Err(Error::Invalid(format!("A study can have {MAX_ATTRIBUTES} attributes. Give fewer.")));
+        return Err(Error::Invalid(format!(
+            "A study can have {MAX_ATTRIBUTES} attributes. Give fewer."
+        )));
     }
     store::attributes::insert(tx, study.id, &checked).await?;
     Ok(())
 }
 
-pub async fn set_retired(app: &App, actor: &Actor, study: &Study, name: &str, retired: bool, new_version: bool) -> Result<Vocabulary> {
+pub async fn set_retired(
+    app: &App,
+    actor: &Actor,
+    study: &Study,
+    name: &str,
+    retired: bool,
+    new_version: bool,
+) -> Result<Vocabulary> {
     let mut tx = app.db.begin().await?;
     store::studies::lock(&mut tx, study.id).await?;
     let before = store::attributes::vocabulary(&mut tx, study.id).await?;
@@ -74,12 +104,25 @@ pub async fn set_retired(app: &App, actor: &Actor, study: &Study, name: &str, re
     if attribute.retired == retired {
         return Ok(before);
     }
-    store::attributes::update(&mut tx, &Attribute { retired, ..attribute.clone() }).await?;
+    store::attributes::update(
+        &mut tx,
+        &Attribute {
+            retired,
+            ..attribute.clone()
+        },
+    )
+    .await?;
     let vocabulary = offer_from_now_on(&mut tx, study, new_version).await?;
     let changed = store::tasks::refresh_withdrawn(&mut tx, study.id).await?;
     store::places::settle(&mut tx, &changed).await?;
-    let action = if retired { "attribute.retire" } else { "attribute.restore" };
-    actor.did(&mut tx, study.id, action, json!({ "name": attribute.name })).await?;
+    let action = if retired {
+        "attribute.retire"
+    } else {
+        "attribute.restore"
+    };
+    actor
+        .did(&mut tx, study.id, action, json!({ "name": attribute.name }))
+        .await?;
     tx.commit().await?;
     Ok(vocabulary)
 }
@@ -89,7 +132,10 @@ async fn offer_from_now_on(tx: &mut Conn, study: &Study, new_version: bool) -> R
     let options = vocabulary.active_names();
     let reworded = store::tasks::reword_unseen(tx, study.id, &options).await?;
     if reworded > 0 && options.len() < 2 {
-        return Err(Error::Conflict("The study's pairs need two or more attributes to choose from. Add another first.".into()));
+        return Err(Error::Conflict(
+            "The study's pairs need two or more attributes to choose from. Add another first."
+                .into(),
+        ));
     }
     let votes = store::answers::count_given(tx, study.id, Question::Prominence).await?;
     if votes > 0 && !new_version {
@@ -103,7 +149,13 @@ async fn offer_from_now_on(tx: &mut Conn, study: &Study, new_version: bool) -> R
     Ok(vocabulary)
 }
 
-pub async fn reword(app: &App, actor: &Actor, study: &Study, name: &str, change: &Rewording) -> Result<Vocabulary> {
+pub async fn reword(
+    app: &App,
+    actor: &Actor,
+    study: &Study,
+    name: &str,
+    change: &Rewording,
+) -> Result<Vocabulary> {
     let mut tx = app.db.begin().await?;
     store::studies::lock(&mut tx, study.id).await?;
     let vocabulary = store::attributes::vocabulary(&mut tx, study.id).await?;
@@ -117,18 +169,29 @@ pub async fn reword(app: &App, actor: &Actor, study: &Study, name: &str, change:
     }
     if let Some(names) = &change.examples {
         if names.len() > MAX_EXAMPLES {
-            return Err(Error::Invalid(format!("An attribute can have {MAX_EXAMPLES} example images. Give fewer.")));
+            return Err(Error::Invalid(format!(
+                "An attribute can have {MAX_EXAMPLES} example images. Give fewer."
+            )));
         }
         after.examples.clear();
         for name in names {
-            after.examples.push(images::find(&mut tx, study, name).await?.display);
+            after
+                .examples
+                .push(images::find(&mut tx, study, name).await?.display);
         }
     }
-    if (&after.label, &after.help, &after.examples) == (&before.label, &before.help, &before.examples) {
+    if (&after.label, &after.help, &after.examples)
+        == (&before.label, &before.help, &before.examples)
+    {
         return Ok(vocabulary);
     }
-    if vocabulary.0.iter().any(|other| other.id != after.id && text::folded(&other.label) == text::folded(&after.label)) {
-        return Err(Error::Conflict(format!("Another attribute has the label {:?}. Choose one that workers can tell apart.", after.label)));
+    if vocabulary.0.iter().any(|other| {
+        other.id != after.id && text::folded(&other.label) == text::folded(&after.label)
+    }) {
+        return Err(Error::Conflict(format!(
+            "Another attribute has the label {:?}. Choose one that workers can tell apart.",
+            after.label
+        )));
     }
 
     let answers = store::attributes::answers_involving(&mut tx, study.id, before).await?;
@@ -142,7 +205,9 @@ pub async fn reword(app: &App, actor: &Actor, study: &Study, name: &str, change:
     }
     store::attributes::update(&mut tx, &after).await?;
     let detail = json!({ "before": before, "after": after, "earlier_answers": answers });
-    actor.did(&mut tx, study.id, "attribute.reword", detail).await?;
+    actor
+        .did(&mut tx, study.id, "attribute.reword", detail)
+        .await?;
     let vocabulary = store::attributes::vocabulary(&mut tx, study.id).await?;
     tx.commit().await?;
     Ok(vocabulary)

@@ -19,9 +19,22 @@ word_enum! {
 word_columns!(Recorded);
 
 /// One statement, so outside a transaction it has committed when this returns.
-pub async fn record(conn: &mut Conn, token: &str, position: i32, choice: &str, seq: i32, elapsed_ms: Option<i32>) -> Result<Recorded> {
+pub async fn record(
+    conn: &mut Conn,
+    token: &str,
+    position: i32,
+    choice: &str,
+    seq: i32,
+    elapsed_ms: Option<i32>,
+) -> Result<Recorded> {
     sql("SELECT record_answer($1, $2, $3, $4, $5)")
-    .bind(token).bind(position).bind(choice).bind(seq).bind(elapsed_ms).one(conn).await
+        .bind(token)
+        .bind(position)
+        .bind(choice)
+        .bind(seq)
+        .bind(elapsed_ms)
+        .one(conn)
+        .await
 }
 
 #[derive(Clone, Debug)]
@@ -32,10 +45,18 @@ pub struct CountedAnswer {
     pub value: String,
 }
 
-from_row!(CountedAnswer { task_id, worker_id, value });
+from_row!(CountedAnswer {
+    task_id,
+    worker_id,
+    value
+});
 
 /// By task, and then in the order they were given.
-pub async fn counted(conn: &mut Conn, study: StudyId, question: Question) -> Result<Vec<CountedAnswer>> {
+pub async fn counted(
+    conn: &mut Conn,
+    study: StudyId,
+    question: Question,
+) -> Result<Vec<CountedAnswer>> {
     sql("SELECT task_id, worker_id, value FROM counted_answers WHERE study_id = $1 AND question = $2
          ORDER BY task_id, id")
     .bind(study).bind(question).all(conn).await

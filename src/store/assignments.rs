@@ -8,20 +8,40 @@ use crate::domain::assignment::{Assignment, Outcome};
 use crate::domain::ids::{AssignmentId, LinkId, StudyId, WorkerId};
 use crate::domain::link::Arrival;
 
-from_row!(Assignment { id, link_id, worker_id, external_id, token, code, return_url, expires_in_s, outcome });
+from_row!(Assignment {
+    id,
+    link_id,
+    worker_id,
+    external_id,
+    token,
+    code,
+    return_url,
+    expires_in_s,
+    outcome
+});
 
-const COLUMNS: &str = "*, ceil(extract(epoch FROM expires_at - least(expires_at, now())))::int AS expires_in_s";
+const COLUMNS: &str =
+    "*, ceil(extract(epoch FROM expires_at - least(expires_at, now())))::int AS expires_in_s";
 
 /// Returns its token. A platform's assignment that the worker already has is returned as it is.
-pub async fn find_or_add(conn: &mut Conn, link: LinkId, worker: WorkerId, arrival: &Arrival) -> Result<String> {
+pub async fn find_or_add(
+    conn: &mut Conn,
+    link: LinkId,
+    worker: WorkerId,
+    arrival: &Arrival,
+) -> Result<String> {
     sql("INSERT INTO assignments (link_id, worker_id, external_id, return_url) VALUES ($1, $2, $3, $4)
          ON CONFLICT (worker_id, link_id, external_id) DO UPDATE SET return_url = $4 RETURNING token")
     .bind(link).bind(worker).bind(&arrival.assignment).bind(&arrival.return_url).one(conn).await
 }
 
 pub async fn lock(conn: &mut Conn, token: &str) -> Result<Option<Assignment>> {
-    sql(format!("SELECT {COLUMNS} FROM assignments WHERE token = $1 FOR NO KEY UPDATE"))
-    .bind(token).optional(conn).await
+    sql(format!(
+        "SELECT {COLUMNS} FROM assignments WHERE token = $1 FOR NO KEY UPDATE"
+    ))
+    .bind(token)
+    .optional(conn)
+    .await
 }
 
 pub async fn start_lease(conn: &mut Conn, id: AssignmentId, seconds: i32) -> Result<Assignment> {
@@ -29,7 +49,10 @@ pub async fn start_lease(conn: &mut Conn, id: AssignmentId, seconds: i32) -> Res
         "UPDATE assignments SET leased_at = now(), expires_at = now() + $2 * interval '1 second'
          WHERE id = $1 RETURNING {COLUMNS}"
     ))
-    .bind(id).bind(seconds).one(conn).await
+    .bind(id)
+    .bind(seconds)
+    .one(conn)
+    .await
 }
 
 pub async fn finish(conn: &mut Conn, id: AssignmentId, outcome: Outcome) -> Result<Assignment> {
@@ -40,7 +63,11 @@ pub async fn finish(conn: &mut Conn, id: AssignmentId, outcome: Outcome) -> Resu
 }
 
 pub async fn set_feedback(conn: &mut Conn, id: AssignmentId, text: &str) -> Result<usize> {
-    sql("UPDATE assignments SET feedback = $2 WHERE id = $1 AND feedback IS NULL").bind(id).bind(text).execute(conn).await
+    sql("UPDATE assignments SET feedback = $2 WHERE id = $1 AND feedback IS NULL")
+        .bind(id)
+        .bind(text)
+        .execute(conn)
+        .await
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -53,8 +80,12 @@ pub struct Feedback {
 from_row!(Feedback { at, worker, text });
 
 pub async fn feedback(conn: &mut Conn, study: StudyId) -> Result<Vec<Feedback>> {
-    sql("SELECT a.finished_at AS at, w.external_id AS worker, a.feedback AS text
+    sql(
+        "SELECT a.finished_at AS at, w.external_id AS worker, a.feedback AS text
          FROM assignments a JOIN workers w ON w.id = a.worker_id
-         WHERE w.study_id = $1 AND a.feedback IS NOT NULL ORDER BY a.finished_at")
-    .bind(study).all(conn).await
+         WHERE w.study_id = $1 AND a.feedback IS NOT NULL ORDER BY a.finished_at",
+    )
+    .bind(study)
+    .all(conn)
+    .await
 }

@@ -15,14 +15,33 @@ pub struct AuditEntry {
     pub detail: Value,
 }
 
-from_row!(AuditEntry { at, actor, action, detail });
+from_row!(AuditEntry {
+    at,
+    actor,
+    action,
+    detail
+});
 
-pub async fn insert(conn: &mut Conn, study: Option<StudyId>, actor: &str, action: &str, detail: Value) -> Result<usize> {
+pub async fn insert(
+    conn: &mut Conn,
+    study: Option<StudyId>,
+    actor: &str,
+    action: &str,
+    detail: Value,
+) -> Result<usize> {
     sql("INSERT INTO audit_log (study_id, actor, action, detail) VALUES ($1, $2, $3, $4)")
-    .bind(study).bind(actor).bind(action).bind(detail).execute(conn).await
+        .bind(study)
+        .bind(actor)
+        .bind(action)
+        .bind(detail)
+        .execute(conn)
+        .await
 }
 
 /// Oldest first.
 pub async fn list(conn: &mut Conn, study: StudyId) -> Result<Vec<AuditEntry>> {
-    sql("SELECT * FROM audit_log WHERE study_id = $1 ORDER BY id").bind(study).all(conn).await
+    sql("SELECT * FROM audit_log WHERE study_id = $1 ORDER BY id")
+        .bind(study)
+        .all(conn)
+        .await
 }

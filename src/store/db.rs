@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use diesel::result::{DatabaseErrorKind, Error as DieselError};
 use diesel_async::pooled_connection::deadpool::{Object, Pool};
-use diesel_async::pooled_connection::{AsyncDieselConnectionManager, ManagerConfig, RecyclingMethod};
+use diesel_async::pooled_connection::{
+    AsyncDieselConnectionManager, ManagerConfig, RecyclingMethod,
+};
 use diesel_async::{AsyncPgConnection, SimpleAsyncConnection};
 
 use super::Result;
@@ -46,7 +48,10 @@ impl Db {
         let manager = AsyncDieselConnectionManager::new_with_config(url, config);
         let pool = Pool::builder(manager).max_size(POOL_SIZE).build();
         let pool = pool.map_err(|error| StoreError::Failed(error.to_string()))?;
-        Ok(Self { pool, url: url.to_owned() })
+        Ok(Self {
+            pool,
+            url: url.to_owned(),
+        })
     }
 
     pub async fn connect(&self) -> Result<Conn> {
@@ -54,7 +59,10 @@ impl Db {
         let object = waited
             .map_err(|_| StoreError::Unavailable("every connection is busy".into()))?
             .map_err(|error| StoreError::Unavailable(with_causes(&error)))?;
-        Ok(Conn { object: Some(object), in_transaction: false })
+        Ok(Conn {
+            object: Some(object),
+            in_transaction: false,
+        })
     }
 
     pub async fn begin(&self) -> Result<Conn> {
@@ -67,7 +75,8 @@ impl Db {
     pub async fn snapshot(&self) -> Result<Conn> {
         let mut conn = self.connect().await?;
         conn.in_transaction = true;
-        conn.run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?;
+        conn.run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            .await?;
         Ok(conn)
     }
 
@@ -95,6 +104,10 @@ impl Conn {
         Ok(())
     }
 
+    pub async fn ping(&mut self) -> Result<()> {
+        self.run("SELECT").await
+    }
+
     pub(super) async fn run(&mut self, statements: &str) -> Result<()> {
         Ok(self.raw().batch_execute(statements).await?)
     }
@@ -106,7 +119,9 @@ impl Conn {
 
 impl Drop for Conn {
     fn drop(&mut self) {
-        let Some(object) = self.object.take().filter(|_| self.in_transaction) else { return };
+        let Some(object) = self.object.take().filter(|_| self.in_transaction) else {
+            return;
+        };
         let mut unfinished = Unfinished(Some(object));
         if let Ok(runtime) = tokio::runtime::Handle::try_current() {
             runtime.spawn(async move { unfinished.roll_back().await });
@@ -139,7 +154,10 @@ impl From<DieselError> for StoreError {
             return Self::Failed(error.to_string());
         };
         let message = info.message().to_owned();
-        let state = info.sqlstate().map(|state| state.to_string()).unwrap_or_default();
+        let state = info
+            .sqlstate()
+            .map(|state| state.to_string())
+            .unwrap_or_default();
         match (kind, state.as_str()) {
             (DatabaseErrorKind::UniqueViolation, _) => {
                 Self::Duplicate(info.constraint_name().unwrap_or_default().to_owned())
@@ -149,7 +167,12 @@ impl From<DieselError> for StoreError {
             }
             (_, "22021" | "22P05") => Self::BadValue(message),
             // Deadlocks, exhausted resources and shutdowns.
-            _ if ["40", "53", "57"].iter().any(|class| state.starts_with(class)) => Self::Unavailable(message),
+            _ if ["40", "53", "57"]
+                .iter()
+                .any(|class| state.starts_with(class)) =>
+            {
+                Self::Unavailable(message)
+            }
             _ => Self::Failed(message),
         }
     }

@@ -32,11 +32,21 @@ pub async fn save(conn: &mut Conn, study: StudyId, example: &Example) -> Result<
 }
 
 pub async fn remove(conn: &mut Conn, task: TaskId, purpose: Purpose) -> Result<usize> {
-    sql("DELETE FROM examples WHERE task_id = $1 AND purpose = $2").bind(task).bind(purpose).execute(conn).await
+    sql("DELETE FROM examples WHERE task_id = $1 AND purpose = $2")
+        .bind(task)
+        .bind(purpose)
+        .execute(conn)
+        .await
 }
 
 /// Some gold tasks that the worker has neither seen nor just leased.
-pub async fn unseen_gold(conn: &mut Conn, study: StudyId, question: Question, worker: WorkerId, count: i32) -> Result<Vec<Example>> {
+pub async fn unseen_gold(
+    conn: &mut Conn,
+    study: StudyId,
+    question: Question,
+    worker: WorkerId,
+    count: i32,
+) -> Result<Vec<Example>> {
     sql("SELECT t.*, e.purpose, e.accepted, e.explanation FROM examples e JOIN tasks t ON t.id = e.task_id
          WHERE e.study_id = $1 AND e.purpose = 'gold' AND t.question = $2 AND NOT t.withdrawn
            AND NOT EXISTS (SELECT FROM answers WHERE task_id = t.id AND worker_id = $3)
@@ -47,7 +57,12 @@ pub async fn unseen_gold(conn: &mut Conn, study: StudyId, question: Question, wo
 }
 
 /// Finished tasks on which three or more judges all agree, each as a would-be gold task.
-pub async fn unanimous(conn: &mut Conn, study: StudyId, question: Question, limit: i64) -> Result<Vec<Example>> {
+pub async fn unanimous(
+    conn: &mut Conn,
+    study: StudyId,
+    question: Question,
+    limit: i64,
+) -> Result<Vec<Example>> {
     sql("SELECT t.*, 'gold' AS purpose, ARRAY[agreed.value] AS accepted, '' AS explanation
          FROM (SELECT task_id, min(value) AS value, count(*) AS votes FROM counted_answers
                WHERE study_id = $1 AND question = $2 GROUP BY task_id HAVING min(value) = max(value)) agreed

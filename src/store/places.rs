@@ -11,15 +11,29 @@ use crate::domain::link::Link;
 use crate::domain::question::Question;
 
 /// The caller holds the locks on the assignment and its worker.
-pub async fn claim(conn: &mut Conn, link: &Link, assignment: &Assignment, wanted: i32) -> Result<Vec<TaskId>> {
+pub async fn claim(
+    conn: &mut Conn,
+    link: &Link,
+    assignment: &Assignment,
+    wanted: i32,
+) -> Result<Vec<TaskId>> {
     sql("SELECT claim_places($1, $2, $3, $4, $5)")
-    .bind(link.study_id).bind(link.questions()).bind(assignment.worker_id).bind(assignment.id).bind(wanted)
-    .all(conn).await
+        .bind(link.study_id)
+        .bind(link.questions())
+        .bind(assignment.worker_id)
+        .bind(assignment.id)
+        .bind(wanted)
+        .all(conn)
+        .await
 }
 
 /// Call it in the transaction that changed anything on which these tasks' places depend.
 pub async fn settle(conn: &mut Conn, tasks: &[TaskId]) -> Result<()> {
-    sql("SELECT settle($1)").bind(tasks).execute(conn).await.map(drop)
+    sql("SELECT settle($1)")
+        .bind(tasks)
+        .execute(conn)
+        .await
+        .map(drop)
 }
 
 pub async fn release_expired(conn: &mut Conn) -> Result<i32> {
@@ -33,10 +47,14 @@ pub struct Outlook {
     pub lease_ends_in_s: Option<i32>,
 }
 
-from_row!(Outlook { free, lease_ends_in_s });
+from_row!(Outlook {
+    free,
+    lease_ends_in_s
+});
 
 pub async fn outlook(conn: &mut Conn, link: &Link, worker: WorkerId) -> Result<Outlook> {
-    sql("WITH done AS (SELECT task_id FROM answers WHERE worker_id = $3 AND role = 'work'
+    sql(
+        "WITH done AS (SELECT task_id FROM answers WHERE worker_id = $3 AND role = 'work'
                        UNION ALL SELECT task_id FROM reports WHERE worker_id = $3)
          SELECT EXISTS (
              SELECT FROM places p WHERE study_id = $1 AND question = ANY ($2) AND worker_id IS NULL
@@ -47,12 +65,20 @@ pub async fn outlook(conn: &mut Conn, link: &Link, worker: WorkerId) -> Result<O
              FROM places p JOIN assignments a ON a.id = p.assignment_id
              WHERE p.study_id = $1 AND p.question = ANY ($2) AND p.assignment_id IS NOT NULL
                AND NOT EXISTS (SELECT FROM done WHERE task_id = p.task_id)
-         ) AS lease_ends_in_s")
-    .bind(link.study_id).bind(link.questions()).bind(worker).one(conn).await
+         ) AS lease_ends_in_s",
+    )
+    .bind(link.study_id)
+    .bind(link.questions())
+    .bind(worker)
+    .one(conn)
+    .await
 }
 
 pub async fn unanswered(conn: &mut Conn, task: TaskId) -> Result<i64> {
-    sql("SELECT count(*) FROM places WHERE task_id = $1 AND answer_id IS NULL").bind(task).one(conn).await
+    sql("SELECT count(*) FROM places WHERE task_id = $1 AND answer_id IS NULL")
+        .bind(task)
+        .one(conn)
+        .await
 }
 
 /// How far one question has come.
@@ -70,7 +96,15 @@ pub struct QuestionProgress {
     pub spare: i64,
 }
 
-from_row!(QuestionProgress { question, tasks, complete_tasks, answered, leased, free, spare });
+from_row!(QuestionProgress {
+    question,
+    tasks,
+    complete_tasks,
+    answered,
+    leased,
+    free,
+    spare
+});
 
 pub async fn progress(conn: &mut Conn, study: StudyId) -> Result<Vec<QuestionProgress>> {
     sql("WITH per_task AS (

@@ -6,7 +6,15 @@ use crate::domain::question::Question;
 use crate::domain::showing::Showing;
 use crate::domain::task::Task;
 
-from_row!(Showing { position, task_id, role, swapped, options, meanings, accepted });
+from_row!(Showing {
+    position,
+    task_id,
+    role,
+    swapped,
+    options,
+    meanings,
+    accepted
+});
 
 pub struct ShowingStatus {
     pub showing: Showing,
@@ -18,7 +26,11 @@ pub struct ShowingStatus {
 impl FromRow for ShowingStatus {
     fn from_row(row: &Row) -> Result<Self> {
         let answered: bool = column(row, "answered")?;
-        Ok(Self { showing: Showing::from_row(row)?, answered, dropped: column::<bool>(row, "reported")? && !answered })
+        Ok(Self {
+            showing: Showing::from_row(row)?,
+            answered,
+            dropped: column::<bool>(row, "reported")? && !answered,
+        })
     }
 }
 
@@ -27,10 +39,16 @@ pub async fn list(conn: &mut Conn, assignment: AssignmentId) -> Result<Vec<Showi
                 position IN (SELECT position FROM answers WHERE assignment_id = $1) AS answered,
                 task_id IN (SELECT task_id FROM reports WHERE assignment_id = $1) AS reported
          FROM showings s WHERE assignment_id = $1 ORDER BY position")
-    .bind(assignment).all(conn).await
+    .bind(assignment)
+    .all(conn)
+    .await
 }
 
-pub async fn insert(conn: &mut Conn, assignment: AssignmentId, showings: &[Showing]) -> Result<usize> {
+pub async fn insert(
+    conn: &mut Conn,
+    assignment: AssignmentId,
+    showings: &[Showing],
+) -> Result<usize> {
     sql("INSERT INTO showings (assignment_id, position, task_id, role, swapped, options, meanings, accepted)
          SELECT $1, position, task_id, role, swapped, options, meanings, accepted
          FROM jsonb_populate_recordset(NULL::showings, $2)")
@@ -51,7 +69,12 @@ impl FromRow for Earlier {
 }
 
 /// Some tasks that the worker answered before and has not been asked again, with their sides then.
-pub async fn to_repeat(conn: &mut Conn, worker: WorkerId, question: Question, count: i32) -> Result<Vec<(Task, bool)>> {
+pub async fn to_repeat(
+    conn: &mut Conn,
+    worker: WorkerId,
+    question: Question,
+    count: i32,
+) -> Result<Vec<(Task, bool)>> {
     let earlier = sql("SELECT t.*, mine.swapped FROM (
              SELECT task_id, bool_or(swapped) AS swapped FROM answers
              WHERE worker_id = $1 AND role IN ('work', 'repeat') GROUP BY task_id HAVING bool_and(role = 'work')
@@ -60,5 +83,10 @@ pub async fn to_repeat(conn: &mut Conn, worker: WorkerId, question: Question, co
            AND NOT EXISTS (SELECT FROM reports WHERE task_id = t.id AND worker_id = $1)
          ORDER BY random() LIMIT $3")
     .bind(worker).bind(question).bind(count);
-    Ok(earlier.all(conn).await?.into_iter().map(|Earlier(task, swapped)| (task, swapped)).collect())
+    Ok(earlier
+        .all(conn)
+        .await?
+        .into_iter()
+        .map(|Earlier(task, swapped)| (task, swapped))
+        .collect())
 }

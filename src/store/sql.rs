@@ -17,7 +17,10 @@ use super::{Conn, Result, StoreError};
 
 /// A statement with `$1`, `$2`, … for the values that [`Sql::bind`] gives in order.
 pub fn sql(text: impl Into<Cow<'static, str>>) -> Sql {
-    Sql { text: text.into(), values: Vec::new() }
+    Sql {
+        text: text.into(),
+        values: Vec::new(),
+    }
 }
 
 #[must_use]
@@ -39,7 +42,8 @@ impl Sql {
 
     pub async fn all<T: FromRow + Send>(self, conn: &mut Conn) -> Result<Vec<T>> {
         let mut rows = Vec::new();
-        self.each(conn, &mut |row| T::from_row(row).map(|row| rows.push(row))).await?;
+        self.each(conn, &mut |row| T::from_row(row).map(|row| rows.push(row)))
+            .await?;
         Ok(rows)
     }
 
@@ -48,11 +52,17 @@ impl Sql {
     }
 
     pub async fn one<T: FromRow + Send>(self, conn: &mut Conn) -> Result<T> {
-        self.optional(conn).await?.ok_or_else(|| StoreError::Failed("a query found no row".into()))
+        self.optional(conn)
+            .await?
+            .ok_or_else(|| StoreError::Failed("a query found no row".into()))
     }
 
     /// Streams the rows, for results too large to hold.
-    pub async fn each(self, conn: &mut Conn, visit: &mut (dyn FnMut(&Row) -> Result<()> + Send)) -> Result<()> {
+    pub async fn each(
+        self,
+        conn: &mut Conn,
+        visit: &mut (dyn FnMut(&Row) -> Result<()> + Send),
+    ) -> Result<()> {
         let mut rows = std::pin::pin!(conn.raw().load(self).await?);
         while let Some(row) = rows.try_next().await? {
             visit(&row)?;
@@ -64,7 +74,9 @@ impl Sql {
 impl QueryFragment<Pg> for Sql {
     fn walk_ast<'b>(&'b self, mut pass: AstPass<'_, 'b, Pg>) -> QueryResult<()> {
         pass.push_sql(&self.text);
-        self.values.iter().try_for_each(|value| value.walk_ast(pass.reborrow()))
+        self.values
+            .iter()
+            .try_for_each(|value| value.walk_ast(pass.reborrow()))
     }
 }
 
@@ -84,7 +96,10 @@ pub trait FromRow: Sized {
 
 pub fn column<T: Column>(row: &Row, name: &str) -> Result<T> {
     let index = diesel::row::RowIndex::idx(row, name);
-    column_at(row, index.ok_or_else(|| StoreError::Failed(format!("no column {name}")))?)
+    column_at(
+        row,
+        index.ok_or_else(|| StoreError::Failed(format!("no column {name}")))?,
+    )
 }
 
 fn column_at<T: Column>(row: &Row, index: usize) -> Result<T> {

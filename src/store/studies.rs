@@ -4,13 +4,32 @@ use crate::domain::ids::StudyId;
 use crate::domain::settings::Settings;
 use crate::domain::study::{Study, StudyState};
 
-from_row!(Study { id, name, state, folds, settings, preview_key, created_at });
+from_row!(Study {
+    id,
+    name,
+    state,
+    folds,
+    settings,
+    preview_key,
+    created_at
+});
 
 /// `None` when the name is taken.
-pub async fn insert(conn: &mut Conn, name: &str, folds: i32, settings: &Settings) -> Result<Option<Study>> {
-    sql("INSERT INTO studies (name, folds, settings) VALUES ($1, $2, $3)
-         ON CONFLICT (name) DO NOTHING RETURNING *")
-    .bind(name).bind(folds).bind(settings).optional(conn).await
+pub async fn insert(
+    conn: &mut Conn,
+    name: &str,
+    folds: i32,
+    settings: &Settings,
+) -> Result<Option<Study>> {
+    sql(
+        "INSERT INTO studies (name, folds, settings) VALUES ($1, $2, $3)
+         ON CONFLICT (name) DO NOTHING RETURNING *",
+    )
+    .bind(name)
+    .bind(folds)
+    .bind(settings)
+    .optional(conn)
+    .await
 }
 
 pub async fn list(conn: &mut Conn) -> Result<Vec<Study>> {
@@ -18,24 +37,40 @@ pub async fn list(conn: &mut Conn) -> Result<Vec<Study>> {
 }
 
 pub async fn get(conn: &mut Conn, id: StudyId) -> Result<Study> {
-    sql("SELECT * FROM studies WHERE id = $1").bind(id).one(conn).await
+    sql("SELECT * FROM studies WHERE id = $1")
+        .bind(id)
+        .one(conn)
+        .await
 }
 
 pub async fn by_name(conn: &mut Conn, name: &str) -> Result<Option<Study>> {
-    sql("SELECT * FROM studies WHERE name = $1").bind(name).optional(conn).await
+    sql("SELECT * FROM studies WHERE name = $1")
+        .bind(name)
+        .optional(conn)
+        .await
 }
 
 pub async fn by_preview_key(conn: &mut Conn, key: &str) -> Result<Option<Study>> {
-    sql("SELECT * FROM studies WHERE preview_key = $1").bind(key).optional(conn).await
+    sql("SELECT * FROM studies WHERE preview_key = $1")
+        .bind(key)
+        .optional(conn)
+        .await
 }
 
 /// Makes changes to one study take turns until the transaction ends. Workers are not held up.
 pub async fn lock(conn: &mut Conn, id: StudyId) -> Result<Study> {
-    sql("SELECT * FROM studies WHERE id = $1 FOR NO KEY UPDATE").bind(id).one(conn).await
+    sql("SELECT * FROM studies WHERE id = $1 FOR NO KEY UPDATE")
+        .bind(id)
+        .one(conn)
+        .await
 }
 
 pub async fn set_state(conn: &mut Conn, id: StudyId, state: StudyState) -> Result<usize> {
-    sql("UPDATE studies SET state = $2 WHERE id = $1").bind(id).bind(state).execute(conn).await
+    sql("UPDATE studies SET state = $2 WHERE id = $1")
+        .bind(id)
+        .bind(state)
+        .execute(conn)
+        .await
 }
 
 /// A consent text that differs from the last one is kept as a new version.
@@ -52,5 +87,7 @@ pub async fn set_settings(conn: &mut Conn, id: StudyId, settings: &Settings) -> 
 /// The newest consent text with its version.
 pub async fn consent_text(conn: &mut Conn, id: StudyId) -> Result<Option<(i32, String)>> {
     sql("SELECT version, text FROM consent_texts WHERE study_id = $1 ORDER BY version DESC LIMIT 1")
-    .bind(id).optional(conn).await
+        .bind(id)
+        .optional(conn)
+        .await
 }

@@ -32,18 +32,33 @@ impl FromRow for Task {
 /// In the order they were added.
 pub async fn list(conn: &mut Conn, study: StudyId, question: Question) -> Result<Vec<Task>> {
     sql("SELECT * FROM tasks WHERE study_id = $1 AND question = $2 ORDER BY id")
-    .bind(study).bind(question).all(conn).await
+        .bind(study)
+        .bind(question)
+        .all(conn)
+        .await
 }
 
 pub async fn by_ids(conn: &mut Conn, ids: &[TaskId]) -> Result<Vec<Task>> {
-    sql("SELECT * FROM tasks WHERE id = ANY ($1) ORDER BY id").bind(ids).all(conn).await
+    sql("SELECT * FROM tasks WHERE id = ANY ($1) ORDER BY id")
+        .bind(ids)
+        .all(conn)
+        .await
 }
 
 pub async fn get(conn: &mut Conn, study: StudyId, id: TaskId) -> Result<Option<Task>> {
-    sql("SELECT * FROM tasks WHERE study_id = $1 AND id = $2").bind(study).bind(id).optional(conn).await
+    sql("SELECT * FROM tasks WHERE study_id = $1 AND id = $2")
+        .bind(study)
+        .bind(id)
+        .optional(conn)
+        .await
 }
 
-pub async fn find(conn: &mut Conn, study: StudyId, question: Question, subject: &Subject) -> Result<Option<Task>> {
+pub async fn find(
+    conn: &mut Conn,
+    study: StudyId,
+    question: Question,
+    subject: &Subject,
+) -> Result<Option<Task>> {
     sql("SELECT * FROM tasks WHERE study_id = $1 AND question = $2
            AND coalesce(left_image, 0) = coalesce($3, 0) AND coalesce(right_image, 0) = coalesce($4, 0)
            AND (attribute_id, second_attribute_id, category, detail) IS NOT DISTINCT FROM ($5, $6, $7, $8)")
@@ -52,15 +67,29 @@ pub async fn find(conn: &mut Conn, study: StudyId, question: Question, subject: 
 }
 
 /// The first few tasks of each of these questions.
-pub async fn first_of(conn: &mut Conn, study: StudyId, questions: &[Question], each: i64) -> Result<Vec<Task>> {
+pub async fn first_of(
+    conn: &mut Conn,
+    study: StudyId,
+    questions: &[Question],
+    each: i64,
+) -> Result<Vec<Task>> {
     sql("SELECT t.* FROM unnest($2) AS asked (question), LATERAL (
              SELECT * FROM tasks WHERE study_id = $1 AND question = asked.question
                AND judges > 0 AND NOT withdrawn ORDER BY id LIMIT $3) t")
-    .bind(study).bind(questions).bind(each).all(conn).await
+    .bind(study)
+    .bind(questions)
+    .bind(each)
+    .all(conn)
+    .await
 }
 
 /// Adds the tasks, with their places, in this order. One that the study has already is left out.
-pub async fn insert(conn: &mut Conn, study: StudyId, question: Question, tasks: &[NewTask]) -> Result<Vec<TaskId>> {
+pub async fn insert(
+    conn: &mut Conn,
+    study: StudyId,
+    question: Question,
+    tasks: &[NewTask],
+) -> Result<Vec<TaskId>> {
     let mut ids = Vec::with_capacity(tasks.len());
     for chunk in tasks.chunks(10_000) {
         let rows = chunk.iter().map(|NewTask { subject: s, options, judges }| {
@@ -80,7 +109,11 @@ pub async fn insert(conn: &mut Conn, study: StudyId, question: Question, tasks: 
 
 /// Gives the study's early-stopping rule to the tasks that have no answer yet, except for a share
 /// picked by a hash of their id. Started tasks keep theirs, or the share would not be a fair sample.
-pub async fn apply_stop_rule(conn: &mut Conn, study: StudyId, settings: &Settings) -> Result<usize> {
+pub async fn apply_stop_rule(
+    conn: &mut Conn,
+    study: StudyId,
+    settings: &Settings,
+) -> Result<usize> {
     sql("WITH wanted AS (
              SELECT id, CASE WHEN ('x' || left(md5(id::text), 7))::bit(28)::int / 2.0 ^ 28 >= $3 THEN $2 END AS rule
              FROM tasks t WHERE study_id = $1 AND cardinality(options) > 0
@@ -94,11 +127,16 @@ pub async fn apply_stop_rule(conn: &mut Conn, study: StudyId, settings: &Setting
 pub async fn reword_unseen(conn: &mut Conn, study: StudyId, options: &[String]) -> Result<usize> {
     // Waits for leases in flight and holds back new ones, which would show the old options.
     conn.run("LOCK TABLE showings IN SHARE MODE").await?;
-    sql("UPDATE tasks t SET options = $2 WHERE study_id = $1 AND question = 'prominence'
+    sql(
+        "UPDATE tasks t SET options = $2 WHERE study_id = $1 AND question = 'prominence'
            AND NOT EXISTS (SELECT FROM showings WHERE task_id = t.id)
            AND NOT EXISTS (SELECT FROM examples WHERE task_id = t.id)
-           AND NOT EXISTS (SELECT FROM answers WHERE task_id = t.id)")
-    .bind(study).bind(options).execute(conn).await
+           AND NOT EXISTS (SELECT FROM answers WHERE task_id = t.id)",
+    )
+    .bind(study)
+    .bind(options)
+    .execute(conn)
+    .await
 }
 
 /// Marks the tasks whose image is withdrawn or attribute retired, and returns those that changed.

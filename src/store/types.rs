@@ -100,7 +100,7 @@ macro_rules! json_columns {
     )+};
 }
 
-pub(crate) use {id_columns, json_columns, travels_as, word_columns};
+pub(crate) use {travels_as, word_columns};
 
 macro_rules! wire {
     ($type:ty, $sql:ty) => {
@@ -134,10 +134,30 @@ plain_columns!(
 );
 wire!(Vec<u8>, pg::Binary);
 wire!(Vec<Option<Vec<u8>>>, Array<Nullable<pg::Binary>>);
-travels_as!(Bytes, Vec<u8>, |bytes| bytes.0.clone(), |bytes| Ok(Bytes(bytes)));
+travels_as!(Bytes, Vec<u8>, |bytes| bytes.0.clone(), |bytes| Ok(Bytes(
+    bytes
+)));
 
-id_columns!(StudyId, AttributeId, ImageId, TaskId, LinkId, WorkerId, AssignmentId);
-word_columns!(Question, StudyState, StopRule, Platform, Role, Purpose, Outcome, ReportReason, Source);
+id_columns!(
+    StudyId,
+    AttributeId,
+    ImageId,
+    TaskId,
+    LinkId,
+    WorkerId,
+    AssignmentId
+);
+word_columns!(
+    Question,
+    StudyState,
+    StopRule,
+    Platform,
+    Role,
+    Purpose,
+    Outcome,
+    ReportReason,
+    Source
+);
 json_columns!(Settings);
 
 impl Param for str {

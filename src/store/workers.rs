@@ -3,33 +3,72 @@ use super::{Conn, Result};
 use crate::domain::ids::{StudyId, TaskId, WorkerId};
 use crate::domain::worker::{Source, Worker};
 
-from_row!(Worker { id, platform, external_id, pseudonym, source, practised_at, failed_tries, excluded_at, exclusion_reason });
+from_row!(Worker {
+    id,
+    platform,
+    external_id,
+    pseudonym,
+    source,
+    practised_at,
+    failed_tries,
+    excluded_at,
+    exclusion_reason
+});
 
-pub async fn find_or_add(conn: &mut Conn, study: StudyId, platform: &str, external_id: &str, source: Source) -> Result<WorkerId> {
-    sql("INSERT INTO workers (study_id, platform, external_id, source) VALUES ($1, $2, $3, $4)
-         ON CONFLICT (study_id, platform, external_id) DO NOTHING")
-    .bind(study).bind(platform).bind(external_id).bind(source).execute(conn).await?;
+pub async fn find_or_add(
+    conn: &mut Conn,
+    study: StudyId,
+    platform: &str,
+    external_id: &str,
+    source: Source,
+) -> Result<WorkerId> {
+    sql(
+        "INSERT INTO workers (study_id, platform, external_id, source) VALUES ($1, $2, $3, $4)
+         ON CONFLICT (study_id, platform, external_id) DO NOTHING",
+    )
+    .bind(study)
+    .bind(platform)
+    .bind(external_id)
+    .bind(source)
+    .execute(conn)
+    .await?;
     sql("SELECT id FROM workers WHERE study_id = $1 AND platform = $2 AND external_id = $3")
-    .bind(study).bind(platform).bind(external_id).one(conn).await
+        .bind(study)
+        .bind(platform)
+        .bind(external_id)
+        .one(conn)
+        .await
 }
 
 /// In the order they arrived.
 pub async fn list(conn: &mut Conn, study: StudyId) -> Result<Vec<Worker>> {
-    sql("SELECT * FROM workers WHERE study_id = $1 ORDER BY id").bind(study).all(conn).await
+    sql("SELECT * FROM workers WHERE study_id = $1 ORDER BY id")
+        .bind(study)
+        .all(conn)
+        .await
 }
 
 pub async fn count(conn: &mut Conn, study: StudyId) -> Result<i64> {
-    sql("SELECT count(*) FROM workers WHERE study_id = $1").bind(study).one(conn).await
+    sql("SELECT count(*) FROM workers WHERE study_id = $1")
+        .bind(study)
+        .one(conn)
+        .await
 }
 
 /// Those with this id or pseudonym. Two platforms may each have a worker of one id.
 pub async fn named(conn: &mut Conn, study: StudyId, name: &str) -> Result<Vec<Worker>> {
     sql("SELECT * FROM workers WHERE study_id = $1 AND $2 IN (external_id, pseudonym) ORDER BY id")
-    .bind(study).bind(name).all(conn).await
+        .bind(study)
+        .bind(name)
+        .all(conn)
+        .await
 }
 
 pub async fn lock(conn: &mut Conn, id: WorkerId) -> Result<Worker> {
-    sql("SELECT * FROM workers WHERE id = $1 FOR NO KEY UPDATE").bind(id).one(conn).await
+    sql("SELECT * FROM workers WHERE id = $1 FOR NO KEY UPDATE")
+        .bind(id)
+        .one(conn)
+        .await
 }
 
 /// A reason excludes the worker; none restores them.
@@ -41,13 +80,17 @@ pub async fn set_exclusion(conn: &mut Conn, id: WorkerId, reason: Option<&str>) 
 
 /// The tasks that the worker has answered or holds a lease on, checks aside.
 pub async fn tasks_taken(conn: &mut Conn, id: WorkerId) -> Result<Vec<TaskId>> {
-    sql("SELECT task_id FROM answers WHERE worker_id = $1 AND role = 'work'
+    sql(
+        "SELECT task_id FROM answers WHERE worker_id = $1 AND role = 'work'
          UNION
          SELECT p.task_id FROM workers w
          JOIN assignments a ON a.worker_id = w.id AND NOT a.released
          JOIN places p ON p.study_id = w.study_id AND p.assignment_id = a.id
-         WHERE w.id = $1")
-    .bind(id).all(conn).await
+         WHERE w.id = $1",
+    )
+    .bind(id)
+    .all(conn)
+    .await
 }
 
 pub async fn counted_answers(conn: &mut Conn, id: WorkerId) -> Result<i64> {
@@ -58,12 +101,18 @@ pub async fn counted_answers(conn: &mut Conn, id: WorkerId) -> Result<i64> {
 
 pub async fn has_consented(conn: &mut Conn, id: WorkerId, version: i32) -> Result<bool> {
     sql("SELECT EXISTS (SELECT FROM consents WHERE worker_id = $1 AND version = $2)")
-    .bind(id).bind(version).one(conn).await
+        .bind(id)
+        .bind(version)
+        .one(conn)
+        .await
 }
 
 pub async fn record_consent(conn: &mut Conn, id: WorkerId, version: i32) -> Result<usize> {
     sql("INSERT INTO consents (worker_id, version) VALUES ($1, $2) ON CONFLICT DO NOTHING")
-    .bind(id).bind(version).execute(conn).await
+        .bind(id)
+        .bind(version)
+        .execute(conn)
+        .await
 }
 
 pub async fn record_try(conn: &mut Conn, id: WorkerId, passed: bool) -> Result<usize> {

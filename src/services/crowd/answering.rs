@@ -39,13 +39,20 @@ pub async fn answer(app: &App, token: &str, answer: &Answer) -> Result<()> {
     let choice = text::required_line("The answer", &answer.answer, 200)?;
     // No task has this position, and a wrong token is still told apart from a wrong task.
     let position = position_of(token, &answer.task).unwrap_or(-1);
-    let elapsed_ms = answer.elapsed_ms.filter(|ms| *ms >= 0.0).map(|ms| ms.round() as i32);
+    let elapsed_ms = answer
+        .elapsed_ms
+        .filter(|ms| *ms >= 0.0)
+        .map(|ms| ms.round() as i32);
     let mut conn = app.db.connect().await?;
-    match store::answers::record(&mut conn, token, position, &choice, answer.seq, elapsed_ms).await? {
+    match store::answers::record(&mut conn, token, position, &choice, answer.seq, elapsed_ms)
+        .await?
+    {
         Recorded::Saved => Ok(()),
         Recorded::UnknownToken => Err(unknown_token()),
         Recorded::UnknownTask => Err(unknown_task()),
-        Recorded::NotAnOption => Err(Error::Invalid(format!("The answer {choice:?} is not among the task's options. Send an option's id."))),
+        Recorded::NotAnOption => Err(Error::Invalid(format!(
+            "The answer {choice:?} is not among the task's options. Send an option's id."
+        ))),
         Recorded::Finished => Err(already_finished()),
     }
 }
@@ -58,18 +65,36 @@ pub async fn report(app: &App, token: &str, report: &Report) -> Result<Assignmen
         return Err(already_finished());
     }
     let position = position_of(token, &report.task);
-    let mut showings = store::showings::list(&mut conn, seat.assignment.id).await?.into_iter().map(|status| status.showing);
-    let showing = showings.find(|showing| Some(showing.position) == position).ok_or_else(unknown_task)?;
+    let mut showings = store::showings::list(&mut conn, seat.assignment.id)
+        .await?
+        .into_iter()
+        .map(|status| status.showing);
+    let showing = showings
+        .find(|showing| Some(showing.position) == position)
+        .ok_or_else(unknown_task)?;
     let tasks = store::tasks::by_ids(&mut conn, &[showing.task_id]).await?;
-    let images = Presenter::load(&mut conn, &seat.study, tasks).await?.images(&showing);
-    let no_such_image = || Error::Invalid(format!("\"image\" counts from 0, and the task has {}.", counted(images.len(), "image")));
-    let image = report.image.map(|index| images.get(index).copied().ok_or_else(no_such_image)).transpose()?;
+    let images = Presenter::load(&mut conn, &seat.study, tasks)
+        .await?
+        .images(&showing);
+    let no_such_image = || {
+        Error::Invalid(format!(
+            "\"image\" counts from 0, and the task has {}.",
+            counted(images.len(), "image")
+        ))
+    };
+    let image = report
+        .image
+        .map(|index| images.get(index).copied().ok_or_else(no_such_image))
+        .transpose()?;
 
     store::reports::insert(&mut conn, &seat.assignment, &showing, image, report.reason).await?;
     store::places::settle(&mut conn, &[showing.task_id]).await?;
     conn.commit().await?;
     let study = &seat.study.name;
-    tracing::warn!("A worker reported an image in {study:?} as {}. See `prominent report list {study:?}`.", report.reason);
+    tracing::warn!(
+        "A worker reported an image in {study:?} as {}. See `prominent report list {study:?}`.",
+        report.reason
+    );
     seat.view(&mut conn).await
 }
 
@@ -81,22 +106,36 @@ pub async fn finish(app: &App, token: &str, feedback: &str) -> Result<Receipt> {
     let mut assignment = lock_assignment(&mut tx, token).await?;
     if assignment.outcome.is_none() {
         let showings = store::showings::list(&mut tx, assignment.id).await?;
-        let open = showings.iter().filter(|status| !status.answered && !status.dropped).count();
+        let open = showings
+            .iter()
+            .filter(|status| !status.answered && !status.dropped)
+            .count();
         if open > 0 {
-            return Err(Error::Conflict(format!("The assignment has {} left. Answer every one, then finish.", counted(open, "task"))));
+            return Err(Error::Conflict(format!(
+                "The assignment has {} left. Answer every one, then finish.",
+                counted(open, "task")
+            )));
         }
-        let outcome = if showings.is_empty() { Outcome::NoWork } else { Outcome::Completed };
+        let outcome = if showings.is_empty() {
+            Outcome::NoWork
+        } else {
+            Outcome::Completed
+        };
         assignment = store::assignments::finish(&mut tx, assignment.id, outcome).await?;
     }
     if !feedback.is_empty() && assignment.outcome != Some(Outcome::NoConsent) {
         store::assignments::set_feedback(&mut tx, assignment.id, feedback).await?;
     }
     tx.commit().await?;
-    Receipt::of(&assignment).ok_or_else(|| Error::Internal("a finished assignment has no outcome".into()))
+    Receipt::of(&assignment)
+        .ok_or_else(|| Error::Internal("a finished assignment has no outcome".into()))
 }
 
 fn unknown_task() -> Error {
-    Error::NotFound("This assignment has no such task. Send a task's id with the token that it came with.".into())
+    Error::NotFound(
+        "This assignment has no such task. Send a task's id with the token that it came with."
+            .into(),
+    )
 }
 
 fn already_finished() -> Error {

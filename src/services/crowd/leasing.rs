@@ -21,12 +21,28 @@ const CLAIM_TRIES: u32 = 5;
 const LONGEST_WAIT_S: i32 = 15;
 
 /// Begins an assignment for someone who arrived through a link.
-pub async fn start(app: &App, key: &str, query: &EntryQuery, mturk_origins: &[String]) -> Result<AssignmentView> {
+pub async fn start(
+    app: &App,
+    key: &str,
+    query: &EntryQuery,
+    mturk_origins: &[String],
+) -> Result<AssignmentView> {
     let mut conn = app.db.connect().await?;
     let link = find_link(&mut conn, key).await?;
     let arrival = link.platform.arrival(query, mturk_origins)?;
-    let source = if query.simulated { Source::Simulated } else { Source::Human };
-    let worker = store::workers::find_or_add(&mut conn, link.study_id, link.platform.as_str(), &arrival.worker, source).await?;
+    let source = if query.simulated {
+        Source::Simulated
+    } else {
+        Source::Human
+    };
+    let worker = store::workers::find_or_add(
+        &mut conn,
+        link.study_id,
+        link.platform.as_str(),
+        &arrival.worker,
+        source,
+    )
+    .await?;
     let token = store::assignments::find_or_add(&mut conn, link.id, worker, &arrival).await?;
     advance(&mut conn, &token).await
 }
@@ -42,14 +58,22 @@ pub async fn release_expired(app: &App) -> Result<i32> {
 
 pub(super) async fn find_link(conn: &mut Conn, key: &str) -> Result<Link> {
     let link = store::links::by_key(conn, key).await?;
-    link.ok_or_else(|| Error::NotFound("This link does not lead to a study. Check that you copied all of it.".into()))
+    link.ok_or_else(|| {
+        Error::NotFound(
+            "This link does not lead to a study. Check that you copied all of it.".into(),
+        )
+    })
 }
 
 pub(super) async fn advance(conn: &mut Conn, token: &str) -> Result<AssignmentView> {
     store::places::release_expired(conn).await?;
     conn.begin().await?;
     let mut seat = Seat::lock(conn, token).await?;
-    let waiting = if seat.has_begun() { None } else { try_to_begin(conn, &mut seat).await? };
+    let waiting = if seat.has_begun() {
+        None
+    } else {
+        try_to_begin(conn, &mut seat).await?
+    };
     conn.commit().await?;
     match waiting {
         Some(view) => Ok(view),
@@ -61,7 +85,8 @@ pub(super) async fn advance(conn: &mut Conn, token: &str) -> Result<AssignmentVi
 async fn try_to_begin(tx: &mut Conn, seat: &mut Seat) -> Result<Option<AssignmentView>> {
     let worker = store::workers::lock(tx, seat.assignment.worker_id).await?;
     if worker.failed_tries >= COMPREHENSION_TRIES {
-        seat.assignment = store::assignments::finish(tx, seat.assignment.id, Outcome::FailedCheck).await?;
+        seat.assignment =
+            store::assignments::finish(tx, seat.assignment.id, Outcome::FailedCheck).await?;
         return Ok(None);
     }
     let wanted = allowance(tx, seat, &worker).await?;
@@ -77,7 +102,11 @@ async fn try_to_begin(tx: &mut Conn, seat: &mut Seat) -> Result<Option<Assignmen
         // Nobody should read consent and practise only to learn that nothing is left.
         let outlook = store::places::outlook(tx, &seat.link, worker.id).await?;
         let has_work = outlook.free || outlook.lease_ends_in_s.is_some();
-        return Ok(Some(if has_work { step } else { seat.waiting(AssignmentState::Complete) }));
+        return Ok(Some(if has_work {
+            step
+        } else {
+            seat.waiting(AssignmentState::Complete)
+        }));
     }
     lease(tx, seat, wanted).await
 }
@@ -86,7 +115,9 @@ async fn allowance(tx: &mut Conn, seat: &Seat, worker: &Worker) -> Result<i32> {
     let settings = &seat.study.settings;
     Ok(match settings.max_tasks_per_worker {
         _ if worker.excluded_at.is_some() => 0,
-        Some(cap) => settings.batch.min(cap - store::workers::tasks_taken(tx, worker.id).await?.len() as i32),
+        Some(cap) => settings
+            .batch
+            .min(cap - store::workers::tasks_taken(tx, worker.id).await?.len() as i32),
         None => settings.batch,
     })
 }
@@ -111,7 +142,10 @@ async fn lease(tx: &mut Conn, seat: &mut Seat, wanted: i32) -> Result<Option<Ass
             }
         }
     }
-    Ok(Some(AssignmentView { retry_after_s: Some(retry_after_s), ..seat.waiting(AssignmentState::AllLeased) }))
+    Ok(Some(AssignmentView {
+        retry_after_s: Some(retry_after_s),
+        ..seat.waiting(AssignmentState::AllLeased)
+    }))
 }
 
 async fn show(tx: &mut Conn, seat: &mut Seat, claimed: &[TaskId]) -> Result<()> {
@@ -136,6 +170,7 @@ async fn show(tx: &mut Conn, seat: &mut Seat, claimed: &[TaskId]) -> Result<()> 
     };
     let showings = batch.arrange(&mut seed::rng(rand::random(), "batch"));
     store::showings::insert(tx, seat.assignment.id, &showings).await?;
-    seat.assignment = store::assignments::start_lease(tx, seat.assignment.id, settings.lease_seconds).await?;
+    seat.assignment =
+        store::assignments::start_lease(tx, seat.assignment.id, settings.lease_seconds).await?;
     Ok(())
 }

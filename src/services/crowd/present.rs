@@ -22,19 +22,39 @@ pub struct Presenter<'s> {
 
 impl<'s> Presenter<'s> {
     pub async fn load(conn: &mut Conn, study: &'s Study, tasks: Vec<Task>) -> Result<Self> {
-        let images: Vec<ImageId> = tasks.iter().flat_map(|task| task.subject.images(false)).collect();
-        let mut displays: HashMap<_, _> = store::images::displays(conn, &images).await?.into_iter().collect();
+        let images: Vec<ImageId> = tasks
+            .iter()
+            .flat_map(|task| task.subject.images(false))
+            .collect();
+        let mut displays: HashMap<_, _> = store::images::displays(conn, &images)
+            .await?
+            .into_iter()
+            .collect();
         let mut montages = HashMap::new();
         for task in &tasks {
-            if let Some(category) = task.subject.category.as_ref().filter(|c| !montages.contains_key(*c)) {
+            if let Some(category) = task
+                .subject
+                .category
+                .as_ref()
+                .filter(|c| !montages.contains_key(*c))
+            {
                 let montage = store::images::montage(conn, study.id, category).await?;
-                montages.insert(category.clone(), montage.iter().map(|(id, _)| *id).collect());
+                montages.insert(
+                    category.clone(),
+                    montage.iter().map(|(id, _)| *id).collect(),
+                );
                 displays.extend(montage);
             }
         }
         let vocabulary = store::attributes::vocabulary(conn, study.id).await?;
         let tasks = tasks.into_iter().map(|task| (task.id, task)).collect();
-        Ok(Self { study, vocabulary, tasks, displays, montages })
+        Ok(Self {
+            study,
+            vocabulary,
+            tasks,
+            displays,
+            montages,
+        })
     }
 
     /// In the order shown.
@@ -47,10 +67,16 @@ impl<'s> Presenter<'s> {
     }
 
     pub fn view(&self, id: String, showing: &Showing) -> TaskView {
-        let Task { question, subject, .. } = &self.tasks[&showing.task_id];
+        let Task {
+            question, subject, ..
+        } = &self.tasks[&showing.task_id];
         let option = |id: &String| {
             let (label, help) = question.option_text(id, &self.vocabulary);
-            OptionView { id: id.clone(), label, help }
+            OptionView {
+                id: id.clone(),
+                label,
+                help,
+            }
         };
         let (prompt, hint) = match (showing.role, showing.accepted_options().first()) {
             (Role::Attention, Some(asked_for)) => (
@@ -67,7 +93,11 @@ impl<'s> Presenter<'s> {
             question: *question,
             prompt,
             hint,
-            images: self.images(showing).iter().map(|id| image::url(&self.displays[id])).collect(),
+            images: self
+                .images(showing)
+                .iter()
+                .map(|id| image::url(&self.displays[id]))
+                .collect(),
             options: showing.options.iter().map(option).collect(),
         }
     }

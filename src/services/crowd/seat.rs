@@ -20,7 +20,11 @@ impl Seat {
         let assignment = lock_assignment(tx, token).await?;
         let link = store::links::get(tx, assignment.link_id).await?;
         let study = store::studies::get(tx, link.study_id).await?;
-        Ok(Self { assignment, link, study })
+        Ok(Self {
+            assignment,
+            link,
+            study,
+        })
     }
 
     pub fn has_begun(&self) -> bool {
@@ -38,17 +42,31 @@ impl Seat {
         let total = showings.len();
         showings.retain(|status| !status.answered);
 
-        let ids: Vec<_> = showings.iter().map(|status| status.showing.task_id).collect();
+        let ids: Vec<_> = showings
+            .iter()
+            .map(|status| status.showing.task_id)
+            .collect();
         let tasks = store::tasks::by_ids(conn, &ids).await?;
         let presenter = Presenter::load(conn, &self.study, tasks).await?;
         let token = &self.assignment.token;
         let receipt = Receipt::of(&self.assignment);
-        let state = if receipt.is_some() { AssignmentState::Finished } else { AssignmentState::Working };
+        let state = if receipt.is_some() {
+            AssignmentState::Finished
+        } else {
+            AssignmentState::Working
+        };
         Ok(AssignmentView {
-            expires_in_s: self.assignment.expires_in_s.filter(|_| receipt.is_none()).unwrap_or(0),
+            expires_in_s: self
+                .assignment
+                .expires_in_s
+                .filter(|_| receipt.is_none())
+                .unwrap_or(0),
             answered: total - showings.len(),
             total,
-            tasks: showings.iter().map(|s| presenter.view(task_handle(token, s.showing.position), &s.showing)).collect(),
+            tasks: showings
+                .iter()
+                .map(|s| presenter.view(task_handle(token, s.showing.position), &s.showing))
+                .collect(),
             receipt,
             ..self.waiting(state)
         })
@@ -56,9 +74,13 @@ impl Seat {
 }
 
 pub async fn lock_assignment(tx: &mut Conn, token: &str) -> Result<Assignment> {
-    store::assignments::lock(tx, token).await?.ok_or_else(unknown_token)
+    store::assignments::lock(tx, token)
+        .await?
+        .ok_or_else(unknown_token)
 }
 
 pub fn unknown_token() -> Error {
-    Error::Unauthenticated("This assignment's token is not known. Open the study's link again.".into())
+    Error::Unauthenticated(
+        "This assignment's token is not known. Open the study's link again.".into(),
+    )
 }

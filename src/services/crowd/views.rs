@@ -110,11 +110,28 @@ impl Receipt {
     /// `None` until the assignment is finished.
     pub(super) fn of(assignment: &Assignment) -> Option<Self> {
         let outcome = assignment.outcome?;
-        let submit = assignment.return_url.clone().zip(assignment.external_id.as_deref()).map(|(url, id)| {
-            // MTurk refuses a form that has nothing but the assignment's id.
-            let fields = [("assignmentId", id), ("code", &assignment.code), ("outcome", outcome.as_str())];
-            SubmitForm { url, fields: fields.map(|(name, value)| (name.to_owned(), value.to_owned())).into() }
-        });
-        Some(Self { code: assignment.code.clone(), outcome, submit })
+        let submit = assignment
+            .return_url
+            .clone()
+            .zip(assignment.external_id.as_deref())
+            .map(|(url, id)| {
+                // MTurk refuses a form that has nothing but the assignment's id.
+                let fields = [
+                    ("assignmentId", id),
+                    ("code", &assignment.code),
+                    ("outcome", outcome.as_str()),
+                ];
+                SubmitForm {
+                    url,
+                    fields: fields
+                        .map(|(name, value)| (name.to_owned(), value.to_owned()))
+                        .into(),
+                }
+            });
+        Some(Self {
+            code: assignment.code.clone(),
+            outcome,
+            submit,
+        })
     }
 }

@@ -16,8 +16,9 @@ use crate::services::{App, Error, OnProgress, Result, blocking};
 use crate::vision::picture;
 
 /// The unreadable formats are listed too, so that they are named rather than passed over.
-const IMAGE_EXTENSIONS: [&str; 12] =
-    ["jpg", "jpeg", "jfif", "png", "webp", "gif", "bmp", "tif", "tiff", "heic", "heif", "avif"];
+const IMAGE_EXTENSIONS: [&str; 12] = [
+    "jpg", "jpeg", "jfif", "png", "webp", "gif", "bmp", "tif", "tiff", "heic", "heif", "avif",
+];
 
 #[derive(Debug, Default)]
 pub struct Intake {
@@ -42,7 +43,10 @@ pub async fn store_folder(app: &App, folder: &Path, on_progress: OnProgress) -> 
         let outcomes = files.par_iter().map(|(name, path)| {
             let outcome = match fs::read(path) {
                 Ok(bytes) => store_file(&blobs, name, &bytes),
-                Err(error) => Ok(Err(Skipped { name: name.clone(), reason: error.to_string() })),
+                Err(error) => Ok(Err(Skipped {
+                    name: name.clone(),
+                    reason: error.to_string(),
+                })),
             };
             on_progress(done.fetch_add(1, Ordering::Relaxed) + 1, files.len());
             outcome
@@ -59,13 +63,18 @@ pub async fn store_folder(app: &App, folder: &Path, on_progress: OnProgress) -> 
 }
 
 /// Stores one image, or says why it is skipped. The outer error is the store's. It blocks.
-pub fn store_file(blobs: &Blobs, name: &str, bytes: &[u8]) -> Result<std::result::Result<NewImage, Skipped>> {
+pub fn store_file(
+    blobs: &Blobs,
+    name: &str,
+    bytes: &[u8],
+) -> Result<std::result::Result<NewImage, Skipped>> {
     let name = image::normal_name(name);
     let checked = text::required_line("its name", &name, 500).map_err(|problem| problem.0);
-    let picture = match checked.and_then(|_| picture::decode(bytes).map_err(|error| error.to_string())) {
-        Ok(picture) => picture,
-        Err(reason) => return Ok(Err(Skipped { name, reason })),
-    };
+    let picture =
+        match checked.and_then(|_| picture::decode(bytes).map_err(|error| error.to_string())) {
+            Ok(picture) => picture,
+            Err(reason) => return Ok(Err(Skipped { name, reason })),
+        };
     Ok(Ok(NewImage {
         name,
         original: blobs.put(Shelf::Originals, bytes)?,
@@ -77,20 +86,32 @@ pub fn store_file(blobs: &Blobs, name: &str, bytes: &[u8]) -> Result<std::result
 
 fn image_files(folder: &Path, skipped: &mut Vec<Skipped>) -> Result<Vec<(String, PathBuf)>> {
     fs::read_dir(folder).map_err(|error| Error::file(folder, error))?;
-    let name_of = |path: &Path| path.strip_prefix(folder).unwrap_or(path).to_string_lossy().into_owned();
+    let name_of = |path: &Path| {
+        path.strip_prefix(folder)
+            .unwrap_or(path)
+            .to_string_lossy()
+            .into_owned()
+    };
     let is_hidden = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
         entry.depth() > 0 && (name.starts_with('.') || name == "__MACOSX")
     };
 
     let mut files = Vec::new();
-    for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(|entry| !is_hidden(entry)) {
+    for entry in WalkDir::new(folder)
+        .follow_links(true)
+        .into_iter()
+        .filter_entry(|entry| !is_hidden(entry))
+    {
         match entry {
             Ok(entry) if entry.file_type().is_file() && has_image_extension(entry.path()) => {
                 files.push((name_of(entry.path()), entry.into_path()));
             }
             Ok(_) => {}
-            Err(error) => skipped.push(Skipped { name: name_of(error.path().unwrap_or(folder)), reason: error.to_string() }),
+            Err(error) => skipped.push(Skipped {
+                name: name_of(error.path().unwrap_or(folder)),
+                reason: error.to_string(),
+            }),
         }
     }
     files.sort();
@@ -98,5 +119,9 @@ fn image_files(folder: &Path, skipped: &mut Vec<Skipped>) -> Result<Vec<(String,
 }
 
 fn has_image_extension(path: &Path) -> bool {
-    path.extension().is_some_and(|found| IMAGE_EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
+    path.extension().is_some_and(|found| {
+        IMAGE_EXTENSIONS
+            .iter()
+            .any(|known| found.eq_ignore_ascii_case(known))
+    })
 }

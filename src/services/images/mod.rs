@@ -19,14 +19,19 @@ pub async fn add(app: &App, actor: &Actor, study: &Study, images: &[NewImage]) -
     let mut tx = app.db.begin().await?;
     let study = store::studies::lock(&mut tx, study.id).await?;
     let added = insert(&mut tx, &study, images).await?;
-    actor.did(&mut tx, study.id, "images.add", json!({ "images": added })).await?;
+    actor
+        .did(&mut tx, study.id, "images.add", json!({ "images": added }))
+        .await?;
     tx.commit().await?;
     Ok(added)
 }
 
 pub(super) async fn insert(tx: &mut Conn, study: &Study, images: &[NewImage]) -> Result<usize> {
     let existing = store::images::list(tx, study.id).await?;
-    let mut known: HashMap<&str, &str> = existing.iter().map(|i| (i.name.as_str(), i.original.as_str())).collect();
+    let mut known: HashMap<&str, &str> = existing
+        .iter()
+        .map(|i| (i.name.as_str(), i.original.as_str()))
+        .collect();
     let mut new = Vec::new();
     for image in images {
         match known.insert(&image.name, &image.original) {
@@ -67,16 +72,24 @@ pub async fn find(conn: &mut Conn, study: &Study, name: &str) -> Result<Image> {
 pub async fn display_copy(app: &App, hash: String) -> Result<Vec<u8>> {
     let blobs = app.blobs.clone();
     blocking(move || {
-        blobs.get(Shelf::Display, &hash).map_err(|error| match error.kind() {
-            std::io::ErrorKind::NotFound => Error::NotFound("There is no such image.".into()),
-            _ => error.into(),
-        })
+        blobs
+            .get(Shelf::Display, &hash)
+            .map_err(|error| match error.kind() {
+                std::io::ErrorKind::NotFound => Error::NotFound("There is no such image.".into()),
+                _ => error.into(),
+            })
     })
     .await
 }
 
 /// Stops or resumes leasing an image's tasks, and returns how many that changes. Answers stay.
-pub async fn set_withdrawn(app: &App, actor: &Actor, study: &Study, name: &str, withdrawn: bool) -> Result<usize> {
+pub async fn set_withdrawn(
+    app: &App,
+    actor: &Actor,
+    study: &Study,
+    name: &str,
+    withdrawn: bool,
+) -> Result<usize> {
     let mut tx = app.db.begin().await?;
     store::studies::lock(&mut tx, study.id).await?;
     let image = find(&mut tx, study, name).await?;
@@ -86,8 +99,19 @@ pub async fn set_withdrawn(app: &App, actor: &Actor, study: &Study, name: &str, 
     }
     let changed = store::tasks::refresh_withdrawn(&mut tx, study.id).await?;
     store::places::settle(&mut tx, &changed).await?;
-    let action = if withdrawn { "image.withdraw" } else { "image.restore" };
-    actor.did(&mut tx, study.id, action, json!({ "image": image.name, "tasks": changed.len() })).await?;
+    let action = if withdrawn {
+        "image.withdraw"
+    } else {
+        "image.restore"
+    };
+    actor
+        .did(
+            &mut tx,
+            study.id,
+            action,
+            json!({ "image": image.name, "tasks": changed.len() }),
+        )
+        .await?;
     tx.commit().await?;
     Ok(changed.len())
 }

@@ -1,0 +1,69 @@
+//! What every command is given: the app, opened on demand, and the way to report.
+
+use std::io::Write;
+
+use serde::Serialize;
+use serde_json::json;
+use tokio::sync::OnceCell;
+
+use super::terminal;
+use crate::cluster::Cluster;
+use crate::config::Config;
+use crate::domain::study::Study;
+use crate::services::{Actor, App, Error, Result, studies};
+
+pub struct Context {
+    pub config: Config,
+    pub actor: Actor,
+    json: bool,
+    opened: OnceCell<(App, Option<Cluster>)>,
+}
+
+impl Context {
+    pub fn new(config: Config, json: bool) -> Self {
+        Self {
+            config,
+            actor: Actor::command_line(),
+            json,
+            opened: OnceCell::new(),
+        }
+    }
+
+    pub async fn app(&self) -> Result<&App> {
+        Ok(&self
+            .opened
+            .get_or_try_init(|| App::open(self.config.clone()))
+            .await?
+            .0)
+    }
+
+    pub async fn study(&self, name: &str) -> Result<(&App, Study)> {
+        let app = self.app().await?;
+        Ok((app, studies::find(app, name).await?))
+    }
+
+    /// Prints the command's result, once: the value under `--json`, and else the text.
+    pub fn report(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        let output = if self.json {
+            serde_json::to_string_pretty(value)
+                .map_err(|error| Error::Internal(error.to_string()))?
+        } else {
+            terminal::harmless(text().trim_end())
+        };
+        match writeln!(std::io::stdout(), "{output}") {
+            // A reader such as `head` has seen enough.
+            Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn fail(&self, error: &Error) {
+        terminal::note(&format!("error: {error}"));
+        if self.json {
+            let _ = self.report(
+                &json!({ "error": { "kind": error.kind(), "message": error.to_string() } }),
+                String::new,
+            );
+        }
+    }
+}

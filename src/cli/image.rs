@@ -1,0 +1,63 @@
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::{Context, terminal};
+use crate::domain::text::counted;
+use crate::services::images::{self, Intake};
+use crate::services::{App, Error, Result};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Add a folder's images to a study
+    Add { name: String, dir: PathBuf },
+    /// Stop showing an image to workers; its answers stay
+    Withdraw { name: String, image: String },
+    /// Show a withdrawn image again
+    Restore { name: String, image: String },
+}
+
+pub async fn run(command: Command, context: &Context) -> Result<()> {
+    match command {
+        Command::Add { name, dir } => {
+            let (app, study) = context.study(&name).await?;
+            let intake = take_in(app, &dir).await?;
+            let added = images::add(app, &context.actor, &study, &intake.images).await?;
+            context.report(
+                &json!({ "added": added, "skipped": intake.skipped }),
+                || format!("Added {}.", counted(added, "image")),
+            )
+        }
+        Command::Withdraw { name, image } => set_withdrawn(&name, &image, true, context).await,
+        Command::Restore { name, image } => set_withdrawn(&name, &image, false, context).await,
+    }
+}
+
+/// Stores a folder's images, and names each one that is skipped.
+pub async fn take_in(app: &App, folder: &Path) -> Result<Intake> {
+    let intake =
+        images::store_folder(app, folder, terminal::progress_bar("Reading images")).await?;
+    for skipped in &intake.skipped {
+        terminal::note(&format!(
+            "warning: skipped {}: {}",
+            skipped.name, skipped.reason
+        ));
+    }
+    if intake.images.is_empty() {
+        return Err(Error::Invalid(format!(
+            "{} has no usable image. Give a folder with JPEG, PNG or WebP files.",
+            folder.display()
+        )));
+    }
+    Ok(intake)
+}
+
+async fn set_withdrawn(name: &str, image: &str, withdrawn: bool, context: &Context) -> Result<()> {
+    let (app, study) = context.study(name).await?;
+    let tasks = images::set_withdrawn(app, &context.actor, &study, image, withdrawn).await?;
+    let verb = if withdrawn { "Withdrew" } else { "Restored" };
+    context.report(
+        &json!({ "image": image, "withdrawn": withdrawn, "tasks": tasks }),
+        || format!("{verb} {image} and {} with it.", counted(tasks, "task")),
+    )
+}

@@ -1,0 +1,140 @@
+//! The command line, a file per command. Invariant: standard output carries the result and nothing
+//! else; progress and warnings go to standard error.
+
+mod attribute;
+mod context;
+mod examples;
+mod image;
+mod link;
+mod records;
+mod report;
+mod sample;
+mod serve;
+mod settings;
+mod study;
+mod terminal;
+mod worker;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use context::Context;
+
+use crate::config::{self, Config};
+use crate::domain::task::Purpose;
+use crate::services::Result;
+
+/// Collect, check and model judgements of the most prominent difference between two images.
+#[derive(Parser)]
+#[command(name = "prominent", version, max_term_width = 100)]
+struct Cli {
+    /// Where images, models and the private database are kept [default: the platform's data folder]
+    #[arg(
+        long,
+        global = true,
+        env = "PROMINENT_DATA_DIR",
+        value_name = "DIR",
+        help_heading = "Global options"
+    )]
+    data_dir: Option<PathBuf>,
+    /// A PostgreSQL to use in place of the private one
+    #[arg(
+        long,
+        global = true,
+        env = "DATABASE_URL",
+        hide_env_values = true,
+        value_name = "URL",
+        help_heading = "Global options"
+    )]
+    database_url: Option<String>,
+    /// Print one JSON value and nothing else
+    #[arg(long, global = true, help_heading = "Global options")]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the web server
+    Serve(serve::Args),
+    /// Create, inspect and change studies
+    #[command(subcommand)]
+    Study(study::Command),
+    /// Add, withdraw and restore a study's images
+    #[command(subcommand)]
+    Image(image::Command),
+    /// See and change a study's vocabulary
+    #[command(subcommand)]
+    Attribute(attribute::Command),
+    /// Add tasks for workers
+    Sample(sample::Args),
+    /// Print the workers' entry link
+    Link(link::Args),
+    /// Choose tasks with known answers, to mix in among the work
+    #[command(subcommand)]
+    Gold(examples::Command),
+    /// Choose tasks that new workers try first, with feedback
+    #[command(subcommand)]
+    Practice(examples::Command),
+    /// Exclude a worker's answers, or restore them
+    #[command(subcommand)]
+    Worker(worker::Command),
+    /// See and dismiss workers' reports of images
+    #[command(subcommand)]
+    Report(report::Command),
+    /// Show what workers wrote at the end
+    Feedback(records::Args),
+    /// Show who changed what in a study
+    Log(records::Args),
+    #[command(name = crate::cluster::SUPERVISE_COMMAND, hide = true)]
+    SuperviseDatabase,
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_max_level(tracing::Level::WARN)
+        .with_target(false)
+        .init();
+    let config = Config {
+        data_dir: cli.data_dir.unwrap_or_else(config::default_data_dir),
+        database_url: cli.database_url.filter(|url| !url.is_empty()),
+    };
+    let context = Context::new(config, cli.json);
+    // The runtime and its connections end here, before the context lets go of the private cluster.
+    let outcome = tokio::runtime::Runtime::new()
+        .map_err(Into::into)
+        .and_then(|runtime| {
+            let outcome = runtime.block_on(run(cli.command, &context));
+            runtime.shutdown_timeout(std::time::Duration::from_secs(1));
+            outcome
+        });
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            context.fail(&error);
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn run(command: Command, context: &Context) -> Result<()> {
+    match command {
+        Command::Serve(args) => serve::run(args, context).await,
+        Command::Study(command) => study::run(command, context).await,
+        Command::Image(command) => image::run(command, context).await,
+        Command::Attribute(command) => attribute::run(command, context).await,
+        Command::Sample(args) => sample::run(args, context).await,
+        Command::Link(args) => link::run(args, context).await,
+        Command::Gold(command) => examples::run(Purpose::Gold, command, context).await,
+        Command::Practice(command) => examples::run(Purpose::Practice, command, context).await,
+        Command::Worker(command) => worker::run(command, context).await,
+        Command::Report(command) => report::run(command, context).await,
+        Command::Feedback(args) => records::feedback(args, context).await,
+        Command::Log(args) => records::log(args, context).await,
+        Command::SuperviseDatabase => Ok(crate::cluster::supervise(&context.config.data_dir)?),
+    }
+}

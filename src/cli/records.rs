@@ -1,0 +1,46 @@
+//! `feedback` and `log`: a study's dated records.
+
+use super::Context;
+use super::terminal::table;
+use crate::services::{Result, audit, reports};
+
+const MINUTE: &str = "%Y-%m-%d %H:%M";
+
+#[derive(clap::Args)]
+pub struct Args {
+    name: String,
+}
+
+pub async fn feedback(args: Args, context: &Context) -> Result<()> {
+    let (app, study) = context.study(&args.name).await?;
+    let feedback = reports::feedback(app, &study).await?;
+    context.report(&feedback, || {
+        if feedback.is_empty() {
+            return "No worker has left feedback.".into();
+        }
+        let rows = feedback.iter().map(|f| {
+            [
+                f.at.format(MINUTE).to_string(),
+                f.worker.clone(),
+                f.text.clone(),
+            ]
+        });
+        table(["time (UTC)", "worker", "feedback"], rows)
+    })
+}
+
+pub async fn log(args: Args, context: &Context) -> Result<()> {
+    let (app, study) = context.study(&args.name).await?;
+    let log = audit::log(app, &study).await?;
+    context.report(&log, || {
+        let rows = log.iter().map(|e| {
+            [
+                e.at.format(MINUTE).to_string(),
+                e.actor.clone(),
+                e.action.clone(),
+                e.detail.to_string(),
+            ]
+        });
+        table(["time (UTC)", "who", "did", "detail"], rows)
+    })
+}

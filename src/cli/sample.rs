@@ -1,0 +1,54 @@
+use super::Context;
+use super::terminal::one_of;
+use crate::domain::question::Question;
+use crate::domain::text::counted;
+use crate::services::Result;
+use crate::services::sampling::{self, SampleRequest};
+
+#[derive(clap::Args)]
+pub struct Args {
+    name: String,
+    /// How many tasks in all; attributes or categories share them evenly
+    #[arg(long, value_name = "N")]
+    count: usize,
+    #[arg(long, default_value = "prominence", value_parser = one_of(Question::ALL))]
+    question: Question,
+    /// The same seed gives the same tasks on the same study
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Ask only about this attribute; repeat it for several
+    #[arg(long = "attribute", value_name = "NAME")]
+    attributes: Vec<String>,
+    /// Judges for each of these tasks [default: the study's number for the question]
+    #[arg(long, value_name = "N")]
+    judges: Option<i32>,
+}
+
+pub async fn run(args: Args, context: &Context) -> Result<()> {
+    let Args {
+        name,
+        count,
+        question,
+        seed,
+        attributes,
+        judges,
+    } = args;
+    let (app, study) = context.study(&name).await?;
+    let request = SampleRequest {
+        question,
+        count,
+        seed,
+        attributes,
+        judges,
+    };
+    let sampled = sampling::sample(app, &context.actor, &study, &request).await?;
+    context.report(&sampled, || {
+        format!(
+            "Added {} with {} each; the study has {}.\nNext, get the workers' link: prominent link {:?}",
+            counted(sampled.added, &format!("{question} task")),
+            counted(sampled.judges, "judge"),
+            sampled.tasks,
+            study.name,
+        )
+    })
+}

@@ -1,0 +1,127 @@
+//! The flags that `study create` and `study set` share.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::terminal::read_text;
+use crate::domain::question::Question;
+use crate::domain::settings::{ComprehensionQuestion, Settings};
+use crate::services::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct Flags {
+    /// Judges for each prominence pair added from now on [new study: 7]
+    #[arg(long, value_name = "N")]
+    judges: Option<i32>,
+    /// Tasks in one assignment [new study: 20]
+    #[arg(long, value_name = "N")]
+    batch: Option<i32>,
+    /// How long a worker holds a batch, such as 90s or 2h [new study: 30m]
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    lease: Option<Duration>,
+    /// What one image shows, such as "shoe" [new study: image]
+    #[arg(long)]
+    noun: Option<String>,
+    /// The most tasks that one worker may do; 0 for no cap
+    #[arg(long, value_name = "N", help_heading = "The worker's way in")]
+    max_tasks: Option<i32>,
+    /// A text file that workers must agree to; "none" to stop asking
+    #[arg(long, value_name = "FILE", help_heading = "The worker's way in")]
+    consent: Option<PathBuf>,
+    /// A text file of instructions; "none" to remove them
+    #[arg(long, value_name = "FILE", help_heading = "The worker's way in")]
+    instructions: Option<PathBuf>,
+    /// A TOML file of [[question]] tables, each with prompt, options and answer; "none" to remove them
+    #[arg(long, value_name = "FILE", help_heading = "The worker's way in")]
+    comprehension: Option<PathBuf>,
+    /// Whether to offer a feedback box at the end [new study: true]
+    #[arg(long, value_name = "BOOL", help_heading = "The worker's way in")]
+    feedback: Option<bool>,
+    /// Instructed attention checks in each batch [new study: 0]
+    #[arg(long, value_name = "N", help_heading = "Quality")]
+    attention_checks: Option<i32>,
+    /// Gold tasks in each batch, once some are chosen [new study: 1]
+    #[arg(long, value_name = "N", help_heading = "Quality")]
+    gold_tasks: Option<i32>,
+    /// Tasks asked again with the sides swapped, in each batch [new study: 0]
+    #[arg(long, value_name = "N", help_heading = "Quality")]
+    repeats: Option<i32>,
+    /// End a task before all its judges have answered [new study: off]
+    #[arg(long, value_name = "RULE", value_parser = ["off", "decided", "lead-of-two"], help_heading = "Quality")]
+    early_stopping: Option<String>,
+    /// The share of tasks that always gets every judge [new study: 0.2]
+    #[arg(long, value_name = "SHARE", help_heading = "Quality")]
+    full_share: Option<f64>,
+}
+
+impl Flags {
+    /// Reads the files that the flags name, and returns the change that they ask for.
+    pub fn into_change(self) -> Result<impl FnOnce(&mut Settings)> {
+        let consent = self.consent.as_deref().map(text_or_none).transpose()?;
+        let instructions = self.instructions.as_deref().map(text_or_none).transpose()?;
+        let comprehension = self
+            .comprehension
+            .as_deref()
+            .map(comprehension)
+            .transpose()?;
+        Ok(move |settings: &mut Settings| {
+            fn set<T>(field: &mut T, given: Option<T>) {
+                if let Some(value) = given {
+                    *field = value;
+                }
+            }
+            settings
+                .judges
+                .extend(self.judges.map(|judges| (Question::Prominence, judges)));
+            set(&mut settings.batch, self.batch);
+            set(
+                &mut settings.lease_seconds,
+                self.lease
+                    .map(|lease| lease.as_secs().try_into().unwrap_or(i32::MAX)),
+            );
+            set(&mut settings.noun, self.noun);
+            set(
+                &mut settings.max_tasks_per_worker,
+                self.max_tasks.map(|cap| (cap != 0).then_some(cap)),
+            );
+            set(&mut settings.consent, consent);
+            set(&mut settings.instructions, instructions);
+            set(&mut settings.comprehension, comprehension);
+            set(&mut settings.ask_feedback, self.feedback);
+            set(&mut settings.attention_checks, self.attention_checks);
+            set(&mut settings.gold_tasks, self.gold_tasks);
+            set(&mut settings.repeats, self.repeats);
+            set(
+                &mut settings.early_stopping,
+                self.early_stopping.map(|rule| rule.parse().ok()),
+            );
+            set(&mut settings.full_share, self.full_share);
+        })
+    }
+}
+
+fn text_or_none(path: &Path) -> Result<String> {
+    if path == Path::new("none") {
+        Ok(String::new())
+    } else {
+        Ok(read_text(path)?.trim().to_owned())
+    }
+}
+
+fn comprehension(path: &Path) -> Result<Vec<ComprehensionQuestion>> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct File {
+        #[serde(default)]
+        question: Vec<ComprehensionQuestion>,
+    }
+    let file: File = toml::from_str(&text_or_none(path)?).map_err(|error| {
+        Error::Invalid(format!(
+            "{}: {error}Write one [[question]] table for each, with prompt, options and answer.",
+            path.display()
+        ))
+    })?;
+    Ok(file.question)
+}

@@ -1,0 +1,205 @@
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::terminal::table;
+use super::{Context, attribute, image, settings};
+use crate::domain::settings::Settings;
+use crate::domain::study::StudyState;
+use crate::domain::text::counted;
+use crate::services::Result;
+use crate::services::studies::{self, NewStudy, Overview};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Make a new, open study from a folder of images
+    Create(Create),
+    /// List the studies
+    List,
+    /// Show a study's settings and progress
+    Show { name: String },
+    /// Change a study's settings
+    Set {
+        name: String,
+        #[command(flatten)]
+        settings: settings::Flags,
+    },
+    /// Lease work to workers again
+    Open { name: String },
+    /// Lease no new work for now; people in mid-batch can finish
+    Pause { name: String },
+    /// Tell workers that the study is over; people in mid-batch can finish
+    Close { name: String },
+}
+
+#[derive(clap::Args)]
+pub struct Create {
+    name: String,
+    /// A folder of JPEG, PNG and WebP files, at any depth
+    #[arg(long, value_name = "DIR")]
+    images: PathBuf,
+    /// One attribute a line, as "name" or "name | help"; leave it out to begin with discovery
+    #[arg(long, value_name = "FILE")]
+    attributes: Option<PathBuf>,
+    /// Pairs are drawn inside folds, so that each can be tested later; 1 draws from all images
+    #[arg(long, default_value_t = 5, value_name = "N")]
+    folds: i32,
+    #[command(flatten)]
+    settings: settings::Flags,
+}
+
+pub async fn run(command: Command, context: &Context) -> Result<()> {
+    match command {
+        Command::Create(args) => create(args, context).await,
+        Command::List => list(context).await,
+        Command::Show { name } => {
+            let (app, study) = context.study(&name).await?;
+            let overview = studies::overview(app, &study).await?;
+            context.report(&overview, || describe(&overview))
+        }
+        Command::Set { name, settings } => {
+            let change = settings.into_change()?;
+            let (app, study) = context.study(&name).await?;
+            let study = studies::change_settings(app, &context.actor, &study, change).await?;
+            context.report(&study, || describe_settings(&study.settings))
+        }
+        Command::Open { name } => set_state(&name, StudyState::Open, context).await,
+        Command::Pause { name } => set_state(&name, StudyState::Paused, context).await,
+        Command::Close { name } => set_state(&name, StudyState::Closed, context).await,
+    }
+}
+
+async fn create(args: Create, context: &Context) -> Result<()> {
+    let attributes = args
+        .attributes
+        .as_deref()
+        .map(attribute::read_list)
+        .transpose()?
+        .unwrap_or_default();
+    let mut new = NewStudy {
+        name: args.name,
+        folds: args.folds,
+        settings: Settings::default(),
+        attributes,
+    };
+    args.settings.into_change()?(&mut new.settings);
+    let app = context.app().await?;
+    studies::check_new(app, &new).await?;
+    let intake = image::take_in(app, &args.images).await?;
+    let study = studies::create(app, &context.actor, &new, &intake.images).await?;
+
+    let mut report = json!(studies::overview(app, &study).await?);
+    report["skipped"] = json!(intake.skipped);
+    let question = if new.attributes.is_empty() {
+        " --question discovery"
+    } else {
+        ""
+    };
+    context.report(&report, || {
+        format!(
+            "Created {name:?} with {} in {} and {}.\nNext, add tasks: prominent sample {name:?} --count N{question}",
+            counted(intake.images.len(), "image"),
+            counted(study.folds, "fold"),
+            counted(new.attributes.len(), "attribute"),
+            name = study.name,
+        )
+    })
+}
+
+async fn list(context: &Context) -> Result<()> {
+    let studies = studies::list(context.app().await?).await?;
+    context.report(&studies, || {
+        if studies.is_empty() {
+            return "No studies yet. Make one with `prominent study create`, or try `prominent demo`.".into();
+        }
+        let rows = studies.iter().map(|s| [s.name.clone(), s.state.to_string(), s.created_at.date_naive().to_string()]);
+        table(["study", "state", "created"], rows)
+    })
+}
+
+async fn set_state(name: &str, state: StudyState, context: &Context) -> Result<()> {
+    let (app, study) = context.study(name).await?;
+    let study = studies::set_state(app, &context.actor, &study, state).await?;
+    context.report(&study, || format!("{:?} is {state}.", study.name))
+}
+
+fn describe(overview: &Overview) -> String {
+    let study = &overview.study;
+    let names = overview.attributes.active_names();
+    let mut text = format!(
+        "{} ({}): {} in {}, {}\nAttributes: {}\n{}\n\n",
+        study.name,
+        study.state,
+        counted(overview.images, "image"),
+        counted(study.folds, "fold"),
+        counted(overview.workers, "worker"),
+        if names.is_empty() {
+            "none yet".into()
+        } else {
+            names.join(", ")
+        },
+        describe_settings(&study.settings),
+    );
+    if overview.progress.is_empty() {
+        text += "No tasks yet. Add some with `prominent sample`.\n";
+    } else {
+        let rows = overview.progress.iter().map(|p| {
+            [
+                &p.question as &dyn ToString,
+                &p.tasks,
+                &p.complete_tasks,
+                &p.answered,
+                &p.leased,
+                &p.free,
+                &p.spare,
+            ]
+            .map(ToString::to_string)
+        });
+        text += &table(
+            [
+                "question",
+                "tasks",
+                "complete",
+                "counted answers",
+                "leased",
+                "free",
+                "spare",
+            ],
+            rows,
+        );
+    }
+    if overview.open_reports > 0 {
+        text += &format!(
+            "\nWorkers reported images: {} open. See `prominent report list`.",
+            counted(overview.open_reports, "report")
+        );
+    }
+    text
+}
+
+fn describe_settings(settings: &Settings) -> String {
+    let on_off = |on: bool| if on { "on" } else { "off" };
+    format!(
+        "Batches of {}, leased for {}; {} per worker\n\
+         Consent {}, instructions {}, comprehension check {}, feedback {}\n\
+         Checks a batch: {} attention, up to {} gold, {} repeated; early stopping {}",
+        settings.batch,
+        humantime::format_duration(std::time::Duration::from_secs(
+            settings.lease_seconds as u64
+        )),
+        settings
+            .max_tasks_per_worker
+            .map_or("no cap".into(), |cap| format!(
+                "at most {}",
+                counted(cap, "task")
+            )),
+        on_off(!settings.consent.is_empty()),
+        on_off(!settings.instructions.is_empty()),
+        on_off(!settings.comprehension.is_empty()),
+        on_off(settings.ask_feedback),
+        settings.attention_checks,
+        settings.gold_tasks,
+        settings.repeats,
+        settings.early_stopping.map_or("off", |rule| rule.as_str()),
+    )
+}

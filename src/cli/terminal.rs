@@ -1,0 +1,88 @@
+//! Tables, progress bars, notes and small files.
+
+use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::formats;
+use crate::services::{Error, OnProgress, Result};
+
+/// A line on standard error.
+pub fn note(text: &str) {
+    let _ = writeln!(std::io::stderr(), "{}", harmless(text));
+}
+
+/// Workers' text must not be able to send commands to a lead's terminal.
+pub fn harmless(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
+}
+
+/// Aligned columns. Those that hold only numbers are aligned right.
+pub fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
+    let rows: Vec<[String; N]> = rows
+        .into_iter()
+        .map(|row| row.map(|cell| cell.replace('\n', " ")))
+        .collect();
+    let is_number =
+        |cell: &str| matches!(cell, "" | "-") || cell.trim_end_matches('%').parse::<f64>().is_ok();
+    let columns: [(usize, bool); N] = std::array::from_fn(|column| {
+        let cells = || rows.iter().map(|row| row[column].as_str());
+        let width = cells()
+            .chain([header[column]])
+            .map(|cell| cell.chars().count())
+            .max();
+        (width.unwrap_or(0), cells().all(is_number))
+    });
+    let line = |row: &[String; N]| {
+        let cells = row.iter().zip(columns).map(|(cell, (width, numbers))| {
+            if numbers {
+                format!("{cell:>width$}")
+            } else {
+                format!("{cell:<width$}")
+            }
+        });
+        format!("{}\n", cells.collect::<Vec<_>>().join("  ").trim_end())
+    };
+    [header.map(String::from)]
+        .iter()
+        .chain(&rows)
+        .map(line)
+        .collect()
+}
+
+/// Drawn on standard error when that is a terminal, and gone when the last clone is dropped.
+pub fn progress_bar(doing: &'static str) -> OnProgress {
+    let style = ProgressStyle::with_template("{msg} {bar:30} {pos}/{len} ({eta} left)")
+        .expect("a valid template");
+    let bar = ProgressBar::no_length()
+        .with_style(style)
+        .with_message(doing)
+        .with_finish(ProgressFinish::AndClear);
+    Arc::new(move |done, total| {
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+    })
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    let bytes = std::fs::read(path).map_err(|error| Error::file(path, error))?;
+    Ok(formats::text::decode(&bytes))
+}
+
+/// Parses a `word_enum!`, and lists its words in `--help`: `value_parser = one_of(Question::ALL)`.
+pub fn one_of<W: Copy + Into<&'static str> + Send + Sync>(
+    words: &'static [W],
+) -> impl TypedValueParser<Value = W> {
+    PossibleValuesParser::new(words.iter().map(|&word| word.into())).map(move |given| {
+        *words
+            .iter()
+            .find(|&&word| word.into() == given)
+            .expect("clap checked the word")
+    })
+}

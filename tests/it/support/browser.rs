@@ -1,0 +1,137 @@
+//! Headless Chromium, through the `chromedriver` on the path.
+
+use std::io::{BufRead, BufReader};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
+
+use fantoccini::elements::Element;
+use fantoccini::{Client, ClientBuilder, Locator};
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::{Pid, geteuid};
+use serde_json::{Value, json};
+
+pub struct Browser {
+    pub client: Client,
+    driver: Child,
+    _profile: tempfile::TempDir,
+}
+
+impl Browser {
+    pub async fn desktop() -> Self {
+        Self::start(json!({})).await
+    }
+
+    /// 390 px wide, and as high as such a phone is with the browser's own bars showing.
+    pub async fn phone() -> Self {
+        Self::start(json!({ "mobileEmulation": { "deviceMetrics": { "width": 390, "height": 664, "pixelRatio": 2 } } })).await
+    }
+
+    async fn start(mut options: Value) -> Self {
+        let profile = tempfile::tempdir().unwrap();
+        let mut command = Command::new("chromedriver");
+        command
+            .arg("--port=0")
+            .env("TMPDIR", profile.path())
+            .process_group(0)
+            .stdout(Stdio::piped());
+        let mut driver = command.spawn().expect("chromedriver is on the path");
+        let mut lines = BufReader::new(driver.stdout.take().unwrap())
+            .lines()
+            .map_while(Result::ok);
+        let port = lines.find_map(|line| {
+            Some(
+                line.split_once("successfully on port ")?
+                    .1
+                    .trim_end_matches('.')
+                    .to_owned(),
+            )
+        });
+        std::thread::spawn(move || lines.count());
+
+        let mut args = vec![
+            "--headless",
+            "--window-size=1280,900",
+            "--disable-gpu",
+            "--disable-quic",
+            "--disable-component-update",
+        ];
+        args.extend(geteuid().is_root().then_some("--no-sandbox"));
+        options["args"] = json!(args);
+        let capabilities = [("goog:chromeOptions".to_owned(), options)]
+            .into_iter()
+            .collect();
+        let connector = hyper_util::client::legacy::connect::HttpConnector::new();
+        let address = format!(
+            "http://127.0.0.1:{}",
+            port.expect("chromedriver names its port")
+        );
+        let client = ClientBuilder::new(connector)
+            .capabilities(capabilities)
+            .connect(&address)
+            .await
+            .unwrap();
+        Self {
+            client,
+            driver,
+            _profile: profile,
+        }
+    }
+
+    pub async fn open(&self, url: &str) {
+        self.client.goto(url).await.unwrap();
+    }
+
+    /// Waits for the element.
+    pub async fn find(&self, selector: &str) -> Element {
+        let found = self
+            .client
+            .wait()
+            .every(std::time::Duration::from_millis(30))
+            .for_element(Locator::Css(selector))
+            .await;
+        match found {
+            Ok(element) => element,
+            Err(error) => panic!("no {selector} ({error}) in: {}", self.text().await),
+        }
+    }
+
+    pub async fn click(&self, selector: &str) {
+        self.find(selector).await.click().await.unwrap();
+    }
+
+    pub async fn text(&self) -> String {
+        self.script("return document.body.innerText")
+            .await
+            .as_str()
+            .unwrap_or_default()
+            .to_owned()
+    }
+
+    pub async fn wait_for_text(&self, text: &str) {
+        super::eventually(&format!("the page says {text:?}"), async || {
+            self.text().await.contains(text)
+        })
+        .await;
+    }
+
+    pub async fn script(&self, script: &str) -> Value {
+        self.client.execute(script, Vec::new()).await.unwrap()
+    }
+
+    /// Saves a screenshot, when `PROMINENT_SCREENSHOTS` names a folder for them.
+    pub async fn screenshot(&self, name: &str) {
+        if let Some(folder) = std::env::var_os("PROMINENT_SCREENSHOTS") {
+            std::fs::create_dir_all(&folder).unwrap();
+            let path = std::path::Path::new(&folder).join(format!("{name}.png"));
+            std::fs::write(path, self.client.screenshot().await.unwrap()).unwrap();
+        }
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        // The whole group, so that Chromium goes too.
+        let _ = killpg(Pid::from_raw(self.driver.id() as i32), Signal::SIGKILL);
+        let _ = self.driver.wait();
+    }
+}

@@ -1,0 +1,167 @@
+//! A working folder, a data folder and a database, and the binary run against them.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use image::{Rgb, RgbImage};
+use prominent::store::sql::{FromRow, sql};
+use prominent::store::{Db, StoreError};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::database::TestDatabase;
+use super::{PROGRAM, Server};
+
+pub const SHOE_ATTRIBUTES: &str =
+    "sporty\ncomfortable\nshiny\nrugged\nfancy\ncolorful\nfeminine\ntall\nformal\nstylish\n";
+
+/// Commands are given as one line, split at spaces except inside 'single quotes', and run in the
+/// working folder, so a relative path means a file made by [`Project::write`].
+pub struct Project {
+    folder: TempDir,
+    database: Option<TestDatabase>,
+}
+
+impl Project {
+    pub fn new() -> Self {
+        Self {
+            folder: TempDir::new().unwrap(),
+            database: Some(TestDatabase::create()),
+        }
+    }
+
+    /// With no `DATABASE_URL`, as a new user runs it. Slower.
+    pub fn with_private_cluster() -> Self {
+        Self {
+            folder: TempDir::new().unwrap(),
+            database: None,
+        }
+    }
+
+    /// A project with the study "s": plain images in one fold, the shoe attributes, and no tasks.
+    pub fn with_study(images: usize, flags: &str) -> Self {
+        let project = Self::new();
+        project.write_images("images", images);
+        project.write("attributes.txt", SHOE_ATTRIBUTES);
+        project.run(&format!(
+            "study create s --images images --attributes attributes.txt --folds 1 {flags}"
+        ));
+        project
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, content).unwrap();
+        path
+    }
+
+    /// Distinct small images named `img000.png` and so on.
+    pub fn write_images(&self, folder: &str, count: usize) {
+        std::fs::create_dir_all(self.path(folder)).unwrap();
+        for n in 0..count as u32 {
+            let pixel =
+                |x: u32, y: u32| Rgb([n * 37 + x, n * 91 + y, n / 4 * 53].map(|level| level as u8));
+            RgbImage::from_fn(64, 48, pixel)
+                .save(self.path(format!("{folder}/img{n:03}.png")))
+                .unwrap();
+        }
+    }
+
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(PROGRAM);
+        command
+            .current_dir(self.folder.path())
+            .env("PROMINENT_DATA_DIR", self.path("data"));
+        match &self.database {
+            Some(database) => command.env("DATABASE_URL", &database.url),
+            None => command.env_remove("DATABASE_URL"),
+        };
+        for (n, part) in line.split('\'').enumerate() {
+            if n % 2 == 1 {
+                command.arg(part)
+            } else {
+                command.args(part.split_whitespace())
+            };
+        }
+        command
+    }
+
+    pub fn output(&self, line: &str) -> Output {
+        self.command(line).output().unwrap()
+    }
+
+    /// Standard output of a command that must succeed.
+    #[track_caller]
+    pub fn run(&self, line: &str) -> String {
+        let output = self.output(line);
+        assert!(
+            output.status.success(),
+            "`{line}` failed: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    #[track_caller]
+    pub fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.run(&format!("--json {line}"))).unwrap()
+    }
+
+    /// Checks that a command exits with 1 and says this.
+    #[track_caller]
+    pub fn refuses(&self, line: &str, message: &str) {
+        let output = self.output(line);
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(1), "`{line}` said: {said}");
+        assert!(said.contains(message), "`{line}` said: {said}");
+    }
+
+    pub fn serve(&self, flags: &str) -> Server {
+        Server::start(self.command(&format!("--json serve --bind 127.0.0.1:0 {flags}")))
+    }
+
+    /// The key of the direct link of the study "s".
+    pub fn link_key(&self) -> String {
+        self.json("link s")["key"].as_str().unwrap().to_owned()
+    }
+
+    /// Looks behind the product, at what is stored.
+    pub async fn rows<T: FromRow + Send>(&self, query: &'static str) -> Vec<T> {
+        self.try_rows(query).await.unwrap()
+    }
+
+    pub async fn try_rows<T: FromRow + Send>(
+        &self,
+        query: &'static str,
+    ) -> Result<Vec<T>, StoreError> {
+        let db = Db::new(
+            &self
+                .database
+                .as_ref()
+                .expect("a project with a test database")
+                .url,
+        )?;
+        sql(query).all(&mut db.connect().await?).await
+    }
+
+    /// The rows in a table or view, with any `WHERE` after it.
+    pub async fn count(&self, from: &str) -> i64 {
+        let db = Db::new(
+            &self
+                .database
+                .as_ref()
+                .expect("a project with a test database")
+                .url,
+        )
+        .unwrap();
+        sql(format!("SELECT count(*) FROM {from}"))
+            .one(&mut db.connect().await.unwrap())
+            .await
+            .unwrap()
+    }
+}
