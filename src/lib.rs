@@ -11,6 +11,7 @@ pub mod cluster;
 pub mod config;
 pub mod domain;
 pub mod formats;
+pub mod jobs;
 pub mod learning;
 pub mod outbound;
 pub mod services;

@@ -16,6 +16,7 @@ pub struct Blobs {
 pub enum Shelf {
     Originals,
     Display,
+    Models,
 }
 
 impl Shelf {
@@ -23,6 +24,7 @@ impl Shelf {
         match self {
             Self::Originals => "originals",
             Self::Display => "display",
+            Self::Models => "models",
         }
     }
 }

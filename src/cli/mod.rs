@@ -3,16 +3,22 @@
 
 mod attribute;
 mod context;
+mod evaluate;
 mod examples;
 mod image;
 mod link;
+mod model;
+mod predict;
 mod records;
 mod report;
+mod run;
+mod running;
 mod sample;
 mod serve;
 mod settings;
 mod study;
 mod terminal;
+mod train;
 mod worker;
 
 use std::path::PathBuf;
@@ -72,6 +78,18 @@ enum Command {
     Sample(sample::Args),
     /// Print the workers' entry link
     Link(link::Args),
+    /// Train a model of which difference stands out
+    Train(train::Args),
+    /// Measure a way of training on held-out folds, beside the baselines
+    Evaluate(evaluate::Args),
+    /// Rank the differences of each pair in a file
+    Predict(predict::Args),
+    /// List and compare trained models
+    #[command(subcommand)]
+    Model(model::Command),
+    /// List, follow and cancel training and other long work
+    #[command(subcommand)]
+    Run(run::Command),
     /// Choose tasks with known answers, to mix in among the work
     #[command(subcommand)]
     Gold(examples::Command),
@@ -129,6 +147,11 @@ async fn run(command: Command, context: &Context) -> Result<()> {
         Command::Attribute(command) => attribute::run(command, context).await,
         Command::Sample(args) => sample::run(args, context).await,
         Command::Link(args) => link::run(args, context).await,
+        Command::Train(args) => train::run(args, context).await,
+        Command::Evaluate(args) => evaluate::run(args, context).await,
+        Command::Predict(args) => predict::run(args, context).await,
+        Command::Model(command) => model::run(command, context).await,
+        Command::Run(command) => run::run(command, context).await,
         Command::Gold(command) => examples::run(Purpose::Gold, command, context).await,
         Command::Practice(command) => examples::run(Purpose::Practice, command, context).await,
         Command::Worker(command) => worker::run(command, context).await,

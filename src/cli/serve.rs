@@ -33,7 +33,8 @@ pub async fn run(args: Args, context: &Context) -> Result<()> {
     server.run().await
 }
 
-/// A server that holds its port and is ready to run, with its public address.
+/// A server that holds its port and is ready to run, with its public address. Its job runner
+/// starts now, and ends with the command.
 pub async fn prepare(args: Args, context: &Context) -> Result<(Server, String)> {
     let listener = TcpListener::bind(&args.bind).map_err(|error| {
         Error::Invalid(format!("Cannot listen on {}: {error}. Choose another address with --bind, such as 127.0.0.1:8081.", args.bind))
@@ -41,6 +42,7 @@ pub async fn prepare(args: Args, context: &Context) -> Result<(Server, String)> 
     let public_url = args.public_url.unwrap_or(local_url(listener.local_addr()?));
     let app = context.app().await?;
     links::set_public_url(app, &public_url).await?;
+    tokio::spawn(crate::jobs::serve(app.clone()));
     let config = ServerConfig {
         public_url: public_url.clone(),
         mturk_origins: args.mturk_origins,

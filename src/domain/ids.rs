@@ -20,6 +20,7 @@ id_types!(
     AttributeId,
     ImageId,
     TaskId,
+    RunId,
     LinkId,
     WorkerId,
     AssignmentId

@@ -6,6 +6,7 @@ pub mod ids;
 pub mod image;
 pub mod link;
 pub mod question;
+pub mod run;
 pub mod sampling;
 pub mod seed;
 pub mod settings;

@@ -25,6 +25,11 @@ impl Progress {
         (self.done.load(Relaxed) as f64 / UNITS).min(1.0)
     }
 
+    /// For work that counts its own steps instead of taking a meter.
+    pub fn set(&self, fraction: f64) {
+        self.done.store((fraction * UNITS) as u64, Relaxed);
+    }
+
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
     }

@@ -71,10 +71,11 @@ impl Route {
 }
 
 /// Which model turns two images' scores into confidences.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ModelKind {
     Paper,
+    #[default]
     Auto,
 }
 
@@ -86,5 +87,17 @@ impl ModelKind {
             Self::Paper => "paper",
             Self::Auto => "auto",
         }
+    }
+}
+
+impl From<Route> for &'static str {
+    fn from(route: Route) -> Self {
+        route.name()
+    }
+}
+
+impl From<ModelKind> for &'static str {
+    fn from(kind: ModelKind) -> Self {
+        kind.name()
     }
 }

@@ -9,15 +9,19 @@ mod error;
 pub mod examples;
 pub mod exclusion;
 pub mod images;
+pub mod jobs;
 pub mod links;
+pub mod models;
 pub mod reports;
 pub mod sampling;
 pub mod studies;
+pub mod training;
 pub mod vocabulary;
 
 pub use app::{App, blocking};
 pub use audit::Actor;
 pub use error::{Error, Result};
+pub use jobs::compute;
 
 /// Told how many of how many steps are done. It is called from several threads.
 pub type OnProgress = std::sync::Arc<dyn Fn(usize, usize) + Send + Sync>;

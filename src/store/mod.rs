@@ -8,6 +8,8 @@ pub mod audit;
 mod db;
 pub mod examples;
 pub mod images;
+pub mod jobs;
+pub mod labels;
 pub mod links;
 pub mod migrations;
 pub mod places;

@@ -11,7 +11,9 @@ use diesel_async::{AsyncConnectionCore, AsyncPgConnection};
 use serde_json::Value;
 
 use crate::domain::assignment::{Outcome, ReportReason};
-use crate::domain::ids::{AssignmentId, AttributeId, ImageId, LinkId, StudyId, TaskId, WorkerId};
+use crate::domain::ids::{
+    AssignmentId, AttributeId, ImageId, LinkId, RunId, StudyId, TaskId, WorkerId,
+};
 use crate::domain::link::Platform;
 use crate::domain::question::Question;
 use crate::domain::settings::{Settings, StopRule};
@@ -140,6 +142,7 @@ travels_as!(Bytes, Vec<u8>, |bytes| bytes.0.clone(), |bytes| Ok(Bytes(
 
 id_columns!(
     StudyId,
+    RunId,
     AttributeId,
     ImageId,
     TaskId,

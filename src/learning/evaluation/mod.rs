@@ -25,10 +25,10 @@ pub use report::*;
 /// Accuracy is reported for k = 1 to this.
 pub const MAX_K: usize = 5;
 
-/// A report, and the k = 1 credit of each pair under each model, for tests between two runs.
+/// A report, and the k = 1 credit of each pair under its model, for tests between two runs.
 pub struct Evaluation {
     pub report: Report,
-    pub credits: BTreeMap<Method, Vec<Option<f64>>>,
+    pub credits: Vec<Option<f64>>,
 }
 
 /// Cross-validates the recipe's model and every baseline. `auto` is evaluated beside `paper`.
@@ -122,7 +122,7 @@ pub fn evaluate(
         )?,
         methods,
     };
-    credits.retain(|method, _| !method.is_baseline());
+    let credits = credits.remove(&model).unwrap_or_default();
     Ok(Evaluation { report, credits })
 }
 

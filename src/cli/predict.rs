@@ -1,0 +1,70 @@
+use std::path::{Path, PathBuf};
+
+use super::terminal::table;
+use super::{Context, running};
+use crate::domain::ids::RunId;
+use crate::services::jobs::Watch;
+use crate::services::models::{self, NamedDifference, Prediction, Side};
+use crate::services::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct Args {
+    name: String,
+    /// A CSV file with the columns left and right: the study's image names, or paths to any images
+    file: PathBuf,
+    /// Where those paths start [default: the current folder, then the file's]
+    #[arg(long, value_name = "DIR")]
+    images: Option<PathBuf>,
+    /// A model's number from `model list` [default: the newest]
+    #[arg(long, value_name = "N")]
+    model: Option<i64>,
+}
+
+pub async fn run(args: Args, context: &Context) -> Result<()> {
+    let bytes = std::fs::read(&args.file).map_err(|cause| Error::file(&args.file, cause))?;
+    let beside = args.file.parent().unwrap_or(Path::new(""));
+    let folders = args.images.map_or_else(
+        || vec![PathBuf::new(), beside.to_owned()],
+        |folder| vec![folder],
+    );
+    let (app, study) = context.study(&args.name).await?;
+    let model = models::load(app, &study, args.model.map(RunId)).await?;
+    let (file, watch) = (args.file.display().to_string(), Watch::default());
+    let predictions = running::watched(
+        &watch,
+        models::predict(app, &model, &file, &bytes, &folders, &watch),
+    )
+    .await?;
+    context.report(&predictions, || {
+        let header = ["left", "right", "the left one is", "second", "third"];
+        table(header, predictions.iter().map(row))
+    })
+}
+
+fn row(prediction: &Prediction) -> [String; 5] {
+    let words = |difference: &NamedDifference| {
+        let direction = match difference.more {
+            _ if difference.gap == 0.0 => "equally",
+            Side::Left => "more",
+            Side::Right => "less",
+        };
+        format!(
+            "{direction} {} {:.2}",
+            difference.attribute, difference.confidence
+        )
+    };
+    let ranked = |rank: usize| {
+        prediction
+            .differences
+            .get(rank)
+            .map(words)
+            .unwrap_or_default()
+    };
+    [
+        prediction.left.clone(),
+        prediction.right.clone(),
+        ranked(0),
+        ranked(1),
+        ranked(2),
+    ]
+}

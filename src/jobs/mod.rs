@@ -1,0 +1,95 @@
+//! Running jobs, inside the server or inside a command.
+//!
+//! Invariant: a claimed job sends heartbeats for as long as it computes, and stops computing when
+//! its claim ends, whether by cancellation, by a takeover or by the process shutting down.
+
+mod kinds;
+
+use std::panic::AssertUnwindSafe;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use serde_json::Value;
+use tokio::time::sleep;
+
+use crate::domain::ids::RunId;
+use crate::domain::run::Run;
+use crate::services::jobs::{self, Watch};
+use crate::services::{App, Error, Result};
+
+const HEARTBEAT: Duration = Duration::from_millis(500);
+const LOOK_FOR_WORK: Duration = Duration::from_millis(500);
+/// A job that keeps killing its process, as by running out of memory, must not do so for ever.
+const MAX_ATTEMPTS: i32 = 3;
+
+/// Runs waiting jobs, one at a time, for as long as it is polled.
+pub async fn serve(app: App) {
+    let mut failing = false;
+    loop {
+        let ran = run_waiting(&app, None, &Watch::default()).await;
+        if let Err(error) = &ran
+            && !failing
+        {
+            tracing::warn!("jobs cannot be run at the moment: {error}");
+        }
+        failing = ran.is_err();
+        if !matches!(ran, Ok(true)) {
+            sleep(LOOK_FOR_WORK).await;
+        }
+    }
+}
+
+/// Claims and runs the oldest waiting job, or `only` that one. Returns whether there was one.
+pub async fn run_waiting(app: &App, only: Option<RunId>, watch: &Watch) -> Result<bool> {
+    let Some(claimed) = jobs::claim(app, kinds::ALL, only).await? else {
+        return Ok(false);
+    };
+    run_claimed(app, &claimed, watch).await.map(|()| true)
+}
+
+/// A job's own failure is stored with its run. The error here is that nothing could be stored.
+pub async fn run_claimed(app: &App, claimed: &Run, watch: &Watch) -> Result<()> {
+    let _stop = CancelOnDrop(watch);
+    let outcome = tokio::select! {
+        outcome = attempt(app, claimed, watch) => outcome,
+        () = keep_claim(app, claimed, watch) => return Ok(()),
+    };
+    if let Err(Error::Internal(cause)) = &outcome {
+        tracing::error!("run {} failed: {cause}", claimed.id);
+    }
+    jobs::finish(app, claimed, &outcome).await
+}
+
+async fn attempt(app: &App, claimed: &Run, watch: &Watch) -> Result<Value> {
+    if claimed.attempt > MAX_ATTEMPTS {
+        return Err(Error::Conflict(format!(
+            "Run {} was interrupted {MAX_ATTEMPTS} times, so it was given up. \
+             Check that the machine has enough memory, and start it again.",
+            claimed.id
+        )));
+    }
+    let work = AssertUnwindSafe(Box::pin(kinds::perform(app, claimed, watch))).catch_unwind();
+    work.await.unwrap_or_else(|_| {
+        Err(Error::Internal(
+            "the job panicked; the log has the cause".into(),
+        ))
+    })
+}
+
+/// Returns when the claim has ended. A heartbeat that fails is no reason to give up the work.
+async fn keep_claim(app: &App, claimed: &Run, watch: &Watch) {
+    loop {
+        sleep(HEARTBEAT).await;
+        if let Ok(false) = jobs::heartbeat(app, claimed, watch).await {
+            return;
+        }
+    }
+}
+
+struct CancelOnDrop<'a>(&'a Watch);
+
+impl Drop for CancelOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
