@@ -7,9 +7,11 @@ pub mod aggregation;
 pub mod agreement;
 pub mod confusion;
 pub mod position;
+pub mod quality;
 pub mod ranking;
 mod tally;
 mod votes;
+pub mod words;
 
 pub use tally::Tally;
 pub use votes::{Indexer, Vote, Votes};

@@ -56,9 +56,8 @@ fn side(shoe: &Shoe, canvas: &mut Canvas) {
             );
         }
     } else if shoe.ornament > 0.28 {
-        canvas.panel("M 92 96 L 96 16 L 190 16 L 150 82 Z", ink);
-        canvas.stitches("M 98 92 L 102 20", ink);
-        canvas.dot((128.0, 54.0), 11.0, shoe.palette.body);
+        canvas.band("M 62 74 C 100 72 132 60 178 58", ink, 7.0);
+        canvas.band("M 76 58 C 112 56 146 45 204 44", ink, 7.0);
     } else {
         canvas.stitches("M 100 96 C 108 70 130 44 164 22", shoe.palette.body);
         canvas.stitches("M 105 96 C 113 70 135 44 170 22", shoe.palette.body);

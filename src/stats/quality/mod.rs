@@ -1,0 +1,139 @@
+//! Signs that a worker did not look at the images, each with its evidence.
+//!
+//! Invariant: nobody is flagged for disagreeing. Honest judges of prominence match the others'
+//! winner about a third of the time, so every signal asks whether the answers look like chance or
+//! like a machine, and stays silent until there are enough of them.
+
+mod checks;
+mod clicking;
+mod forecast;
+mod habits;
+#[cfg(test)]
+mod tests;
+
+use serde::Serialize;
+
+use super::{Indexer, Vote, Votes};
+
+/// All that one worker did.
+#[derive(Clone, Debug, Default)]
+pub struct Conduct {
+    pub answers: Vec<Answered>,
+    pub checks: Vec<Checked>,
+}
+
+/// An answer to a real task.
+#[derive(Clone, Copy, Debug)]
+pub struct Answered {
+    /// An index into the questions.
+    pub question: usize,
+    pub task: i64,
+    /// An index into the question's labels, with any swap of sides undone.
+    pub option: usize,
+    /// Where the option stood on the worker's screen.
+    pub position: Option<usize>,
+    pub elapsed_ms: Option<u32>,
+}
+
+/// The result of a check.
+#[derive(Clone, Copy, Debug)]
+pub struct Checked {
+    pub kind: CheckKind,
+    pub passed: bool,
+    /// How often a random click would pass it.
+    pub chance: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CheckKind {
+    Attention,
+    Gold,
+    Repeat,
+}
+
+/// What the signals need to know of a kind of question.
+#[derive(Clone, Debug)]
+pub struct Question {
+    pub labels: Vec<String>,
+    /// The labels are words that workers typed, so there was nothing to click at random.
+    pub typed: bool,
+    /// Nobody can look and answer in less time than this.
+    pub fastest_ms: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Flag {
+    pub signal: Signal,
+    /// One sentence that a lead could show to the worker.
+    pub evidence: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Signal {
+    Attention,
+    Gold,
+    Repeats,
+    Speed,
+    SamePosition,
+    SameWord,
+    RandomClicking,
+}
+
+/// Each worker's flags, in the order of `crowd`.
+pub fn flags(crowd: &[Conduct], questions: &[Question]) -> Vec<Vec<Flag>> {
+    let votes: Vec<Votes> = (0..questions.len()).map(|at| votes_on(crowd, at, questions)).collect();
+    let mut flags = checks::flags(crowd);
+    let same_word = habits::same_word(&votes, questions, crowd.len());
+    let random = clicking::flags(&votes, questions, &same_word);
+    for (worker, (same_word, random)) in same_word.into_iter().zip(random).enumerate() {
+        let answers = &crowd[worker].answers;
+        let found = [habits::speed(answers, questions), habits::same_position(answers), same_word, random];
+        flags[worker].extend(found.into_iter().flatten());
+    }
+    flags
+}
+
+fn votes_on(crowd: &[Conduct], question: usize, questions: &[Question]) -> Votes {
+    let (mut tasks, mut votes) = (Indexer::default(), Vec::new());
+    for (worker, conduct) in crowd.iter().enumerate() {
+        for answer in conduct.answers.iter().filter(|answer| answer.question == question) {
+            let (task, worker) = (tasks.index(answer.task), worker as u32);
+            votes.push(Vote { task, worker, option: answer.option as u32 });
+        }
+    }
+    Votes::new(votes, questions[question].labels.len())
+}
+
+/// Random clicking must explain a worker this many times better than working does.
+const DECISIVE_ODDS: f64 = 100.0;
+/// A worker who beats random clicking by this many standard deviations did look, however unlike
+/// the others they are.
+const BEATS_CHANCE: f64 = 3.0;
+
+/// The log of a likelihood ratio of working to random clicking, and what it would be for a clicker.
+#[derive(Clone, Copy, Debug, Default)]
+struct Evidence {
+    for_working: f64,
+    mean_if_random: f64,
+    variance_if_random: f64,
+}
+
+impl Evidence {
+    /// Adds a possible observation's part in the moments: `(its chance, its log ratio)` for each.
+    fn expect(&mut self, outcomes: impl Iterator<Item = (f64, f64)>) {
+        let moments = |(mean, square), (p, log): (f64, f64)| (mean + p * log, square + p * log * log);
+        let (mean, square): (f64, f64) = outcomes.fold((0.0, 0.0), moments);
+        self.mean_if_random += mean;
+        self.variance_if_random += (square - mean * mean).max(0.0);
+    }
+
+    fn favours_random(&self) -> bool {
+        self.for_working < -DECISIVE_ODDS.ln()
+    }
+
+    fn shows_random(&self) -> bool {
+        let above_chance = self.for_working - self.mean_if_random;
+        self.favours_random() && above_chance < BEATS_CHANCE * self.variance_if_random.sqrt()
+    }
+}
