@@ -1,6 +1,8 @@
 //! The command line, a file per command. Invariant: standard output carries the result and nothing
 //! else; progress and warnings go to standard error.
 
+mod aggregate;
+mod agreement;
 mod attribute;
 mod context;
 mod evaluate;
@@ -16,10 +18,13 @@ mod running;
 mod sample;
 mod serve;
 mod settings;
+mod simulate;
 mod study;
 mod terminal;
 mod train;
+mod words;
 mod worker;
+mod workers;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -96,6 +101,16 @@ enum Command {
     /// Choose tasks that new workers try first, with feedback
     #[command(subcommand)]
     Practice(examples::Command),
+    /// Send a simulated crowd through an entry link
+    Simulate(simulate::Args),
+    /// Show how far the judges agree
+    Agreement(agreement::Args),
+    /// Turn several workers' answers into one label an item
+    Aggregate(aggregate::Args),
+    /// List the words that workers typed, as candidates for a vocabulary
+    Words(words::Args),
+    /// List a study's workers, with their checks and flags
+    Workers(workers::Args),
     /// Exclude a worker's answers, or restore them
     #[command(subcommand)]
     Worker(worker::Command),
@@ -154,6 +169,11 @@ async fn run(command: Command, context: &Context) -> Result<()> {
         Command::Run(command) => run::run(command, context).await,
         Command::Gold(command) => examples::run(Purpose::Gold, command, context).await,
         Command::Practice(command) => examples::run(Purpose::Practice, command, context).await,
+        Command::Simulate(args) => simulate::run(args, context).await,
+        Command::Agreement(args) => agreement::run(args, context).await,
+        Command::Aggregate(args) => aggregate::run(args, context).await,
+        Command::Words(args) => words::run(args, context).await,
+        Command::Workers(args) => workers::run(args, context).await,
         Command::Worker(command) => worker::run(command, context).await,
         Command::Report(command) => report::run(command, context).await,
         Command::Feedback(args) => records::feedback(args, context).await,

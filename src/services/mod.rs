@@ -2,9 +2,13 @@
 //!
 //! A service takes a study that its caller is already allowed to use.
 
+pub mod aggregation;
+pub mod agreement;
 mod app;
 pub mod audit;
+mod ballots;
 pub mod crowd;
+pub mod discovery;
 mod error;
 pub mod examples;
 pub mod exclusion;
@@ -12,6 +16,7 @@ pub mod images;
 pub mod jobs;
 pub mod links;
 pub mod models;
+pub mod quality;
 pub mod reports;
 pub mod sampling;
 pub mod studies;

@@ -3,4 +3,5 @@
 //! Invariant: the same seed gives the same images and the same answers.
 
 pub mod crowd;
+pub mod dirichlet;
 pub mod shoes;

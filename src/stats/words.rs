@@ -19,7 +19,7 @@ pub struct Candidate {
     pub variants: Vec<String>,
     /// The answers that gave it, by their place in the input.
     #[serde(skip)]
-    pub answers: Vec<usize>,
+    answers: Vec<usize>,
 }
 
 /// Words that state the comparison and not the attribute.
@@ -32,9 +32,16 @@ const FILLER: &str = "a an and are as bit but difference different far first has
 /// Filler and endings are English; text in any other language is merged by case and spelling only.
 pub fn candidates<W: Ord>(answers: &[(W, &str)], noun: &str) -> Vec<Candidate> {
     let noun = stem(&noun.to_lowercase());
-    let phrases: Vec<String> = answers.iter().map(|(_, text)| phrase(text, &noun)).collect();
+    let phrases: Vec<String> = answers
+        .iter()
+        .map(|(_, text)| phrase(text, &noun))
+        .collect();
     let mut by_key: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-    for (at, phrase) in phrases.iter().enumerate().filter(|(_, phrase)| !phrase.is_empty()) {
+    for (at, phrase) in phrases
+        .iter()
+        .enumerate()
+        .filter(|(_, phrase)| !phrase.is_empty())
+    {
         by_key.entry(key(phrase)).or_default().push(at);
     }
     let mut groups: Vec<(String, Vec<usize>)> = by_key.into_iter().collect();
@@ -42,11 +49,23 @@ pub fn candidates<W: Ord>(answers: &[(W, &str)], noun: &str) -> Vec<Candidate> {
 
     let mut merged: Vec<(String, Candidate)> = Vec::new();
     for (key, members) in groups {
-        match merged.iter_mut().find(|(common, _)| is_misspelling(&key, common)) {
+        match merged
+            .iter_mut()
+            .find(|(common, _)| is_misspelling(&key, common))
+        {
             Some((_, candidate)) => candidate.answers.extend(members),
             None => {
                 let word = plainest(members.iter().map(|&at| phrases[at].as_str()));
-                merged.push((key, Candidate { word, mentions: 0, workers: 0, variants: vec![], answers: members }));
+                merged.push((
+                    key,
+                    Candidate {
+                        word,
+                        mentions: 0,
+                        workers: 0,
+                        variants: vec![],
+                        answers: members,
+                    },
+                ));
             }
         }
     }
@@ -55,14 +74,36 @@ pub fn candidates<W: Ord>(answers: &[(W, &str)], noun: &str) -> Vec<Candidate> {
         let variants = by_frequency(members().map(|at| phrases[at].as_str()));
         Candidate {
             mentions: members().count(),
-            workers: members().map(|at| &answers[at].0).collect::<BTreeSet<_>>().len(),
-            variants: variants.into_iter().map(|(form, _)| form.to_owned()).collect(),
+            workers: members()
+                .map(|at| &answers[at].0)
+                .collect::<BTreeSet<_>>()
+                .len(),
+            variants: variants
+                .into_iter()
+                .map(|(form, _)| form.to_owned())
+                .collect(),
             ..candidate
         }
     };
     let mut ranked: Vec<Candidate> = merged.into_iter().map(count).collect();
     ranked.sort_by_key(|candidate| Reverse((candidate.mentions, candidate.workers)));
     ranked
+}
+
+/// The candidate that each text belongs to, and the candidates' words. Bare punctuation has none.
+pub fn as_options(texts: &[&str], noun: &str) -> (Vec<Option<usize>>, Vec<String>) {
+    let found = candidates(&Vec::from_iter(texts.iter().map(|&text| ((), text))), noun);
+    let mut options = vec![None; texts.len()];
+    for (option, candidate) in found.iter().enumerate() {
+        candidate
+            .answers
+            .iter()
+            .for_each(|&at| options[at] = Some(option));
+    }
+    (
+        options,
+        found.into_iter().map(|candidate| candidate.word).collect(),
+    )
 }
 
 /// What a wording comes down to: the same for "has darker hair" as for "dark hair".
@@ -73,25 +114,65 @@ pub fn gist_of(text: &str) -> String {
 /// The text in lower case, without punctuation or filler.
 fn phrase(text: &str, noun: &str) -> String {
     static FILLERS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| FILLER.split(' ').collect());
-    let text = text.nfkc().collect::<String>().to_lowercase().replace("'s ", " ").replace("’s ", " ");
-    let words = text.split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c)).filter(|w| !w.is_empty());
-    let telling: Vec<&str> = words.clone().filter(|word| !FILLERS.contains(word) && stem(word) != noun).collect();
-    if telling.is_empty() { words.collect::<Vec<_>>().join(" ") } else { telling.join(" ") }
+    let text = text
+        .nfkc()
+        .collect::<String>()
+        .to_lowercase()
+        .replace("'s ", " ")
+        .replace("’s ", " ");
+    let words = text
+        .split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c))
+        .filter(|w| !w.is_empty());
+    let telling: Vec<&str> = words
+        .clone()
+        .filter(|word| !FILLERS.contains(word) && stem(word) != noun)
+        .collect();
+    if telling.is_empty() {
+        words.collect::<Vec<_>>().join(" ")
+    } else {
+        telling.join(" ")
+    }
 }
 
 fn key(phrase: &str) -> String {
-    phrase.split(' ').map(stem).collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(" ")
+    phrase
+        .split(' ')
+        .map(stem)
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// Undoes plurals, comparatives and "-ness". General stemmers leave "taller" apart from "tall".
 fn stem(word: &str) -> String {
-    const ENDINGS: [(&str, &str); 8] =
-        [("iness", "y"), ("iest", "y"), ("ier", "y"), ("ies", "y"), ("ness", ""), ("est", ""), ("ers", ""), ("er", "")];
+    const ENDINGS: [(&str, &str); 8] = [
+        ("iness", "y"),
+        ("iest", "y"),
+        ("ier", "y"),
+        ("ies", "y"),
+        ("ness", ""),
+        ("est", ""),
+        ("ers", ""),
+        ("er", ""),
+    ];
     let cut = |&(ending, put): &(&str, &str)| {
-        word.strip_suffix(ending).filter(|root| root.len() >= 3).map(|root| format!("{root}{put}"))
+        word.strip_suffix(ending)
+            .filter(|root| root.len() >= 3)
+            .map(|root| format!("{root}{put}"))
     };
-    let singular = || word.strip_suffix('s').filter(|root| root.len() >= 3).unwrap_or(word).to_owned();
-    let mut letters: Vec<char> = ENDINGS.iter().find_map(cut).unwrap_or_else(singular).chars().collect();
+    let singular = || {
+        word.strip_suffix('s')
+            .filter(|root| root.len() >= 3)
+            .unwrap_or(word)
+            .to_owned()
+    };
+    let mut letters: Vec<char> = ENDINGS
+        .iter()
+        .find_map(cut)
+        .unwrap_or_else(singular)
+        .chars()
+        .collect();
     // "wider" and "wide", like "flatter" and "flat", then end alike.
     if matches!(letters[..], [_, _, .., a, b] if a == b || b == 'e') {
         letters.pop();
@@ -114,7 +195,9 @@ fn is_misspelling(rare: &str, common: &str) -> bool {
 fn plainest<'a>(forms: impl Iterator<Item = &'a str>) -> String {
     let forms = by_frequency(forms);
     let usual = forms.iter().filter(|(_, uses)| uses * 4 >= forms[0].1);
-    usual.min_by_key(|(form, _)| form.len()).map_or_else(String::new, |(form, _)| (*form).to_owned())
+    usual
+        .min_by_key(|(form, _)| form.len())
+        .map_or_else(String::new, |(form, _)| (*form).to_owned())
 }
 
 fn by_frequency<'a>(forms: impl Iterator<Item = &'a str>) -> Vec<(&'a str, usize)> {
@@ -131,15 +214,36 @@ mod tests {
 
     fn words(texts: &[&str]) -> Vec<(String, usize)> {
         let answers: Vec<_> = texts.iter().copied().enumerate().collect();
-        candidates(&answers, "shoe").into_iter().map(|c| (c.word, c.mentions)).collect()
+        candidates(&answers, "shoe")
+            .into_iter()
+            .map(|c| (c.word, c.mentions))
+            .collect()
     }
 
     #[test]
     fn variants_of_a_word_merge_under_its_plainest_form() {
         for (word, texts) in [
-            ("shiny", &["Shiny!", "the left shoe is shinier", "shininess", "less shiny", "shinny"][..]),
+            (
+                "shiny",
+                &[
+                    "Shiny!",
+                    "the left shoe is shinier",
+                    "shininess",
+                    "less shiny",
+                    "shinny",
+                ][..],
+            ),
             ("tall", &["taller", "TALL", "it's much taller", "tallest"]),
-            ("colorful", &["colorful", "more colorful", "colourful", "colorfull", "colrful"]),
+            (
+                "colorful",
+                &[
+                    "colorful",
+                    "more colorful",
+                    "colourful",
+                    "colorfull",
+                    "colrful",
+                ],
+            ),
             ("heel height", &["heel height", "height of the heels"]),
             ("wide", &["wide", "wider"]),
             ("flat", &["flat", "flatter", "flats"]),
@@ -151,7 +255,9 @@ mod tests {
 
     #[test]
     fn different_words_stay_apart_and_rank_by_mentions() {
-        let found = words(&["plain", "plaid", "plaid", "formal", "normal", "informal", "光沢", " ?! "]);
+        let found = words(&[
+            "plain", "plaid", "plaid", "formal", "normal", "informal", "光沢", " ?! ",
+        ]);
         assert_eq!((found.len(), &found[0]), (6, &("plaid".to_owned(), 2)));
     }
 

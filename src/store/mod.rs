@@ -5,6 +5,8 @@ pub mod answers;
 pub mod assignments;
 pub mod attributes;
 pub mod audit;
+pub mod ballots;
+pub mod conduct;
 mod db;
 pub mod examples;
 pub mod images;

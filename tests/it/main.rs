@@ -2,5 +2,7 @@
 
 mod support;
 
+mod aggregation;
 mod collection;
+mod simulated_crowd;
 mod studies;

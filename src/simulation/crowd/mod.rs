@@ -68,15 +68,20 @@ pub fn recruit(size: usize, mix: Mix, seed: u64) -> Vec<Worker> {
     use Behaviour::*;
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     let (mut behaviours, mut share_so_far) = (Vec::new(), 0.0);
-    for (behaviour, share) in
-        [(RandomClicker, mix.random_clickers), (StraightLiner, mix.straight_liners), (DropOut, mix.drop_outs)]
-    {
+    for (behaviour, share) in [
+        (RandomClicker, mix.random_clickers),
+        (StraightLiner, mix.straight_liners),
+        (DropOut, mix.drop_outs),
+    ] {
         share_so_far += share;
         behaviours.resize((share_so_far * size as f64).round() as usize, behaviour);
     }
     behaviours.resize(size, Honest);
     behaviours.shuffle(&mut rng);
-    behaviours.into_iter().map(|behaviour| Worker::new(behaviour, rng.random())).collect()
+    behaviours
+        .into_iter()
+        .map(|behaviour| Worker::new(behaviour, rng.random()))
+        .collect()
 }
 
 /// How often an honest worker's finger slips.
@@ -88,14 +93,22 @@ impl Worker {
         // Half of those who do not try take their time, so speed alone cannot find them.
         let hurried = !behaviour.tries() && rng.random();
         let pace_ms = if hurried { 300.0 } else { 3200.0 } * spread(&mut rng, 0.35);
-        Self { behaviour, judge: Judge::new(rng.random()), pace_ms, favourite_key: rng.random_range(0..3), rng }
+        Self {
+            behaviour,
+            judge: Judge::new(rng.random()),
+            pace_ms,
+            favourite_key: rng.random_range(0..3),
+            rng,
+        }
     }
 
     pub fn answer(&mut self, shown: &Shown) -> Reply {
         let options = shown.options.len();
         if options == 0 {
             return Reply::Typed(match self.behaviour {
-                Behaviour::RandomClicker => (0..5).map(|_| self.rng.random_range('a'..='z')).collect(),
+                Behaviour::RandomClicker => {
+                    (0..5).map(|_| self.rng.random_range('a'..='z')).collect()
+                }
                 Behaviour::StraightLiner => "good".to_owned(),
                 Behaviour::Honest | Behaviour::DropOut => self.judge.describe(shown, &mut self.rng),
             });

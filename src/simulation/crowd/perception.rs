@@ -11,7 +11,7 @@ use rand::prelude::*;
 use rand_distr::StandardNormal;
 
 use crate::domain::seed;
-use crate::simulation::shoes::{ATTRIBUTES, Shoe};
+use crate::simulation::shoes::{ATTRIBUTES, PAPER_WINS, Shoe};
 use crate::stats::words::gist_of;
 
 const SIDE: u32 = 32;
@@ -20,9 +20,20 @@ const CHROMA: usize = 0;
 const HEIGHT: usize = 1;
 const HANDED: [usize; 3] = [5, 7, 10];
 /// Each cue's rough mean and spread over product photos.
-const USUAL: [(f64, f64); CUES] = [(0.18, 0.12), (0.0, 0.12), (0.53, 0.13), (0.1, 0.16), (0.05, 0.16), (0.13, 0.05), (0.18, 0.08), (0.05, 0.03), (0.1, 0.04), (0.12, 0.03), (0.005, 0.005), (0.33, 0.09)];
-/// The share of the paper's shoe pairs that each of [`ATTRIBUTES`] won.
-const PAPER_WINS: [f64; 10] = [0.117, 0.092, 0.061, 0.051, 0.062, 0.186, 0.105, 0.164, 0.069, 0.095];
+const USUAL: [(f64, f64); CUES] = [
+    (0.18, 0.12),
+    (0.0, 0.12),
+    (0.53, 0.13),
+    (0.1, 0.16),
+    (0.05, 0.16),
+    (0.13, 0.05),
+    (0.18, 0.08),
+    (0.05, 0.03),
+    (0.1, 0.04),
+    (0.12, 0.03),
+    (0.005, 0.005),
+    (0.33, 0.09),
+];
 
 /// All that a simulated worker takes from an image.
 #[derive(Clone, Debug)]
@@ -49,7 +60,12 @@ impl Look {
 
     pub fn of_pixels(image: &RgbImage) -> Self {
         let small = thumbnail(image, SIDE, SIDE);
-        let rgb = |x, y| small.get_pixel(x, y).0.map(|value| f64::from(value) / 255.0);
+        let rgb = |x, y| {
+            small
+                .get_pixel(x, y)
+                .0
+                .map(|value| f64::from(value) / 255.0)
+        };
         let light = |x, y| rgb(x, y).iter().sum::<f64>() / 3.0;
         let (backdrop, middle) = (rgb(0, 0), f64::from(SIDE - 1) / 2.0);
         let (mut cues, mut area) = ([0.0; CUES], 1e-9);
@@ -72,21 +88,31 @@ impl Look {
                 edge_y.abs(),
                 edge_x * edge_y,
             ];
-            cues.iter_mut().zip(here).for_each(|(cue, here)| *cue += figure * here);
+            cues.iter_mut()
+                .zip(here)
+                .for_each(|(cue, here)| *cue += figure * here);
             area += figure;
         }
         cues.iter_mut().for_each(|cue| *cue /= area);
         // It should not matter which way the photos of a collection face.
         HANDED.iter().for_each(|&at| cues[at] = cues[at].abs());
         cues[CUES - 1] = area / f64::from(SIDE * SIDE);
-        Self::Cues(std::array::from_fn(|at| (cues[at] - USUAL[at].0) / USUAL[at].1))
+        Self::Cues(std::array::from_fn(|at| {
+            (cues[at] - USUAL[at].0) / USUAL[at].1
+        }))
     }
 
     /// Roughly in standard deviations from the usual image.
     pub(super) fn strength(&self, sense: &Sense) -> f64 {
         match self {
-            Self::Cues(cues) => cues.iter().zip(sense.weights).map(|(cue, weight)| cue * weight).sum(),
-            Self::Truth(truth) => sense.shoe_attribute.map_or(0.0, |at| (truth[at] - 0.42) / 0.28),
+            Self::Cues(cues) => cues
+                .iter()
+                .zip(sense.weights)
+                .map(|(cue, weight)| cue * weight)
+                .sum(),
+            Self::Truth(truth) => sense
+                .shoe_attribute
+                .map_or(0.0, |at| (truth[at] - 0.42) / 0.28),
         }
     }
 
@@ -95,7 +121,7 @@ impl Look {
     pub(super) fn sharpness(&self) -> f64 {
         match self {
             Self::Cues(_) => 1.9,
-            Self::Truth(_) => 1.7,
+            Self::Truth(_) => 1.8,
         }
     }
 
@@ -105,7 +131,9 @@ impl Look {
             Self::Cues(cues) => cues,
             Self::Truth(truth) => truth,
         };
-        values.iter().fold(0, |print, value| print.rotate_left(7) ^ value.to_bits())
+        values
+            .iter()
+            .fold(0, |print, value| print.rotate_left(7) ^ value.to_bits())
     }
 }
 
@@ -120,8 +148,17 @@ impl Sense {
             Some("tall") => only(HEIGHT),
             _ => std::array::from_fn(|_| rng.sample(StandardNormal)),
         };
-        let length = weights.iter().map(|weight| weight * weight).sum::<f64>().sqrt();
+        let length = weights
+            .iter()
+            .map(|weight| weight * weight)
+            .sum::<f64>()
+            .sqrt();
         let appeal = 10.0 * PAPER_WINS[shoe_attribute.unwrap_or_else(|| rng.random_range(0..10))];
-        Self { gist, appeal, weights: weights.map(|weight| weight / length), shoe_attribute }
+        Self {
+            gist,
+            appeal,
+            weights: weights.map(|weight| weight / length),
+            shoe_attribute,
+        }
     }
 }

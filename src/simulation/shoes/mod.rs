@@ -34,6 +34,11 @@ pub const ATTRIBUTES: [&str; 10] = [
     "stylish",
 ];
 
+/// The share of the paper's shoe pairs that each of [`ATTRIBUTES`] won.
+pub const PAPER_WINS: [f64; 10] = [
+    0.117, 0.092, 0.061, 0.051, 0.062, 0.186, 0.105, 0.164, 0.069, 0.095,
+];
+
 /// One design. Its dials each run from 0 to 1.
 #[derive(Clone, Debug)]
 pub struct Shoe {

@@ -21,6 +21,15 @@ pub struct Coefficient {
     pub reason: Option<String>,
 }
 
+impl Coefficient {
+    /// Whether there is an interval, and it holds `value`.
+    pub fn covers(&self, value: f64) -> bool {
+        self.low
+            .zip(self.high)
+            .is_some_and(|(low, high)| (low..=high).contains(&value))
+    }
+}
+
 /// How the options relate to each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -1,8 +1,3 @@
-use rand::distr::weighted::WeightedIndex;
-use rand::prelude::*;
-use rand_chacha::ChaCha8Rng;
-use rand_distr::Gamma;
-
 use super::*;
 
 fn from_counts<const K: usize>(tasks: &[[usize; K]]) -> Votes {
@@ -112,47 +107,4 @@ fn undefined_figures_are_absent_with_a_reason() {
     }
     let few = agreement(&from_counts(&UNEVEN[..2]), 5, Scale::Nominal).fleiss_kappa;
     assert!(few.value.is_some() && few.low.is_none() && few.reason.is_some());
-}
-
-/// With each task's probabilities drawn from a Dirichlet of total `c`, kappa is `1 / (1 + c)`.
-fn dirichlet_votes(tasks: usize, rng: &mut ChaCha8Rng) -> Votes {
-    let shares = [0.22, 0.2, 0.14, 0.12, 0.09, 0.07, 0.06, 0.04, 0.03, 0.03];
-    let gammas = shares.map(|share| Gamma::new(5.45 * share, 1.0).unwrap());
-    let mut rows = Vec::new();
-    for task in 0..tasks {
-        let choice = WeightedIndex::<f64>::new(gammas.map(|gamma| gamma.sample(rng))).unwrap();
-        rows.extend((0..7).map(|worker| (task, worker, choice.sample(rng))));
-    }
-    Votes::from_rows(rows, 10).0
-}
-
-#[test]
-fn intervals_cover_the_truth_95_times_in_100() {
-    let mut rng = ChaCha8Rng::seed_from_u64(1);
-    let mut covered = [0; 2];
-    for _ in 0..400 {
-        let found = agreement(&dirichlet_votes(100, &mut rng), 7, Scale::Nominal);
-        for (covered, c) in covered
-            .iter_mut()
-            .zip([found.fleiss_kappa, found.krippendorff_alpha])
-        {
-            *covered += usize::from((c.low.unwrap()..=c.high.unwrap()).contains(&(1.0 / 6.45)));
-        }
-    }
-    assert!(
-        covered.iter().all(|covered| (368..=392).contains(covered)),
-        "{covered:?} of 400"
-    );
-}
-
-#[test]
-fn an_interval_narrows_with_the_root_of_the_tasks_past_the_largest_resample() {
-    let mut rng = ChaCha8Rng::seed_from_u64(2);
-    let mut width = |tasks| {
-        let tally = Tally::new(&dirichlet_votes(tasks, &mut rng));
-        let kappa = coefficients::fleiss_kappa(&tally, 7, Scale::Nominal);
-        kappa.high.unwrap() - kappa.low.unwrap()
-    };
-    let ratio = width(2_500) / width(40_000);
-    assert!((3.5..4.5).contains(&ratio), "{ratio}");
 }

@@ -45,7 +45,9 @@ fn attention(own: Score) -> Option<Flag> {
     let (failed, taken) = (own.taken - own.passed, own.taken);
     (failed >= 2.0 && 2.0 * failed >= taken).then(|| Flag {
         signal: Signal::Attention,
-        evidence: format!("Failed {failed} of {taken} attention checks, each of which said what to choose."),
+        evidence: format!(
+            "Failed {failed} of {taken} attention checks, each of which said what to choose."
+        ),
     })
 }
 
@@ -59,7 +61,10 @@ fn like_chance(own: Score, everyone: Score, signal: Signal) -> Option<Flag> {
         return None;
     }
     let (pass, fail) = ((usual / chance).ln(), ((1.0 - usual) / (1.0 - chance)).ln());
-    let mut evidence = Evidence { for_working: passed * pass + (taken - passed) * fail, ..Evidence::default() };
+    let mut evidence = Evidence {
+        for_working: passed * pass + (taken - passed) * fail,
+        ..Evidence::default()
+    };
     for _ in 0..taken as usize {
         evidence.expect([(chance, pass), (1.0 - chance, fail)].into_iter());
     }

@@ -15,8 +15,17 @@ const ODDS_OF_WORKING: f64 = 9.0;
 const FEWEST_ANSWERS: usize = 15;
 
 /// Workers in `explained` have a flag that already accounts for their answers.
-pub(super) fn flags(votes: &[Votes], questions: &[Question], explained: &[Option<Flag>]) -> Vec<Option<Flag>> {
-    let clicked: Vec<&Votes> = votes.iter().zip(questions).filter(|(_, q)| !q.typed).map(|(v, _)| v).collect();
+pub(super) fn flags(
+    votes: &[Votes],
+    questions: &[Question],
+    explained: &[Option<Flag>],
+) -> Vec<Option<Flag>> {
+    let clicked: Vec<&Votes> = votes
+        .iter()
+        .zip(questions)
+        .filter(|(_, q)| !q.typed)
+        .map(|(v, _)| v)
+        .collect();
     let mut evidence = vec![Evidence::default(); explained.len()];
     let mut answers = vec![0; explained.len()];
     for round in 1..=ROUNDS {
@@ -25,7 +34,10 @@ pub(super) fn flags(votes: &[Votes], questions: &[Question], explained: &[Option
             None => 1.0 / (1.0 + (-evidence.for_working).exp() / ODDS_OF_WORKING),
         };
         let trust: Vec<f64> = evidence.iter().zip(explained).map(trust).collect();
-        let forecasts: Vec<_> = clicked.iter().map(|v| (Forecast::fit(v, &trust), v.options())).collect();
+        let forecasts: Vec<_> = clicked
+            .iter()
+            .map(|v| (Forecast::fit(v, &trust), v.options()))
+            .collect();
         evidence.fill(Evidence::default());
         for (forecast, options) in &forecasts {
             forecast.visit(|vote, chance| {

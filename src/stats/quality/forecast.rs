@@ -26,7 +26,12 @@ impl<'a> Forecast<'a> {
         let all: f64 = shares.iter().sum();
         shares.iter_mut().for_each(|share| *share /= all);
 
-        let mut forecast = Self { votes, trust, shares, concentration: 0.0 };
+        let mut forecast = Self {
+            votes,
+            trust,
+            shares,
+            concentration: 0.0,
+        };
         let mut best = (f64::NEG_INFINITY, 0.0);
         for concentration in (-2..14).map(|step| 1.5_f64.powi(step)) {
             forecast.concentration = concentration;
@@ -39,7 +44,10 @@ impl<'a> Forecast<'a> {
                 best = (fit, concentration);
             }
         }
-        Self { concentration: best.1, ..forecast }
+        Self {
+            concentration: best.1,
+            ..forecast
+        }
     }
 
     /// Calls `visit` with each vote and the forecast, made without that vote, for any option.
@@ -51,16 +59,22 @@ impl<'a> Forecast<'a> {
         let weight = |vote: &Vote| self.trust[vote.worker as usize];
         let mut counts = vec![0.0; self.shares.len()];
         for task in self.votes.by_task().step_by(step) {
-            task.iter().for_each(|vote| counts[vote.option as usize] += weight(vote));
+            task.iter()
+                .for_each(|vote| counts[vote.option as usize] += weight(vote));
             let all: f64 = task.iter().map(weight).sum();
             for vote in task {
                 visit(vote, &|option| {
-                    let own = if option == vote.option as usize { weight(vote) } else { 0.0 };
+                    let own = if option == vote.option as usize {
+                        weight(vote)
+                    } else {
+                        0.0
+                    };
                     (self.concentration * self.shares[option] + counts[option] - own)
                         / (self.concentration + all - weight(vote))
                 });
             }
-            task.iter().for_each(|vote| counts[vote.option as usize] = 0.0);
+            task.iter()
+                .for_each(|vote| counts[vote.option as usize] = 0.0);
         }
     }
 }

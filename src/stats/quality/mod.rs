@@ -82,13 +82,20 @@ pub enum Signal {
 
 /// Each worker's flags, in the order of `crowd`.
 pub fn flags(crowd: &[Conduct], questions: &[Question]) -> Vec<Vec<Flag>> {
-    let votes: Vec<Votes> = (0..questions.len()).map(|at| votes_on(crowd, at, questions)).collect();
+    let votes: Vec<Votes> = (0..questions.len())
+        .map(|at| votes_on(crowd, at, questions))
+        .collect();
     let mut flags = checks::flags(crowd);
     let same_word = habits::same_word(&votes, questions, crowd.len());
     let random = clicking::flags(&votes, questions, &same_word);
     for (worker, (same_word, random)) in same_word.into_iter().zip(random).enumerate() {
         let answers = &crowd[worker].answers;
-        let found = [habits::speed(answers, questions), habits::same_position(answers), same_word, random];
+        let found = [
+            habits::speed(answers, questions),
+            habits::same_position(answers),
+            same_word,
+            random,
+        ];
         flags[worker].extend(found.into_iter().flatten());
     }
     flags
@@ -97,9 +104,17 @@ pub fn flags(crowd: &[Conduct], questions: &[Question]) -> Vec<Vec<Flag>> {
 fn votes_on(crowd: &[Conduct], question: usize, questions: &[Question]) -> Votes {
     let (mut tasks, mut votes) = (Indexer::default(), Vec::new());
     for (worker, conduct) in crowd.iter().enumerate() {
-        for answer in conduct.answers.iter().filter(|answer| answer.question == question) {
+        for answer in conduct
+            .answers
+            .iter()
+            .filter(|answer| answer.question == question)
+        {
             let (task, worker) = (tasks.index(answer.task), worker as u32);
-            votes.push(Vote { task, worker, option: answer.option as u32 });
+            votes.push(Vote {
+                task,
+                worker,
+                option: answer.option as u32,
+            });
         }
     }
     Votes::new(votes, questions[question].labels.len())
@@ -122,7 +137,8 @@ struct Evidence {
 impl Evidence {
     /// Adds a possible observation's part in the moments: `(its chance, its log ratio)` for each.
     fn expect(&mut self, outcomes: impl Iterator<Item = (f64, f64)>) {
-        let moments = |(mean, square), (p, log): (f64, f64)| (mean + p * log, square + p * log * log);
+        let moments =
+            |(mean, square), (p, log): (f64, f64)| (mean + p * log, square + p * log * log);
         let (mean, square): (f64, f64) = outcomes.fold((0.0, 0.0), moments);
         self.mean_if_random += mean;
         self.variance_if_random += (square - mean * mean).max(0.0);

@@ -4,19 +4,39 @@ use rand_chacha::ChaCha8Rng;
 use super::*;
 
 fn question(options: usize) -> [Question; 1] {
-    [Question { labels: (0..options).map(|o| format!("word {o}")).collect(), typed: false, fastest_ms: 600 }]
+    [Question {
+        labels: (0..options).map(|o| format!("word {o}")).collect(),
+        typed: false,
+        fastest_ms: 600,
+    }]
 }
 
 fn answers(count: usize, mut option: impl FnMut(usize) -> usize) -> Conduct {
-    let answer = |task| {
-        Answered { question: 0, task: task as i64, option: option(task), position: None, elapsed_ms: Some(2000) }
+    let answer = |task| Answered {
+        question: 0,
+        task: task as i64,
+        option: option(task),
+        position: None,
+        elapsed_ms: Some(2000),
     };
-    Conduct { answers: (0..count).map(answer).collect(), checks: Vec::new() }
+    Conduct {
+        answers: (0..count).map(answer).collect(),
+        checks: Vec::new(),
+    }
 }
 
 fn checks(kind: CheckKind, passed: usize, taken: usize) -> Conduct {
-    let checks = (0..taken).map(|at| Checked { kind, passed: at < passed, chance: 0.1 }).collect();
-    Conduct { answers: Vec::new(), checks }
+    let checks = (0..taken)
+        .map(|at| Checked {
+            kind,
+            passed: at < passed,
+            chance: 0.1,
+        })
+        .collect();
+    Conduct {
+        answers: Vec::new(),
+        checks,
+    }
 }
 
 /// The flags of `worker` among six copies of `others`, who must get none.
@@ -35,15 +55,33 @@ fn signals(flags: Vec<Flag>) -> Vec<Signal> {
 
 #[test]
 fn one_failed_attention_check_is_a_slip_and_two_are_a_flag() {
-    let of = |passed, taken| flags_of(checks(CheckKind::Attention, passed, taken), &Conduct::default(), 10);
+    let of = |passed, taken| {
+        flags_of(
+            checks(CheckKind::Attention, passed, taken),
+            &Conduct::default(),
+            10,
+        )
+    };
     assert!(of(0, 1).is_empty() && of(18, 20).is_empty());
-    assert_eq!(of(1, 3)[0].evidence, "Failed 2 of 3 attention checks, each of which said what to choose.");
+    assert_eq!(
+        of(1, 3)[0].evidence,
+        "Failed 2 of 3 attention checks, each of which said what to choose."
+    );
 }
 
 #[test]
 fn gold_and_repeats_are_judged_by_how_the_others_fare() {
-    for (kind, signal) in [(CheckKind::Gold, Signal::Gold), (CheckKind::Repeat, Signal::Repeats)] {
-        let of = |own, others| signals(flags_of(checks(kind, own, 10), &checks(kind, others, 10), 10));
+    for (kind, signal) in [
+        (CheckKind::Gold, Signal::Gold),
+        (CheckKind::Repeat, Signal::Repeats),
+    ] {
+        let of = |own, others| {
+            signals(flags_of(
+                checks(kind, own, 10),
+                &checks(kind, others, 10),
+                10,
+            ))
+        };
         assert_eq!(of(1, 8), [signal]);
         assert_eq!(of(1, 2), [], "hard checks are not the worker's fault");
         assert_eq!(of(4, 10), [], "well above chance");
@@ -55,7 +93,9 @@ fn only_mostly_impossible_speed_is_flagged() {
     let others = answers(20, |task| task % 10);
     let with_fast = |fast: usize| {
         let mut worker = others.clone();
-        worker.answers[..fast].iter_mut().for_each(|answer| answer.elapsed_ms = Some(200));
+        worker.answers[..fast]
+            .iter_mut()
+            .for_each(|answer| answer.elapsed_ms = Some(200));
         signals(flags_of(worker, &others, 10))
     };
     assert_eq!((with_fast(8), with_fast(15)), (vec![], vec![Signal::Speed]));
@@ -64,16 +104,34 @@ fn only_mostly_impossible_speed_is_flagged() {
 #[test]
 fn a_constant_word_is_flagged_unless_the_tasks_call_for_it() {
     let found = flags_of(answers(30, |_| 3), &answers(30, |task| task % 10), 10);
-    assert!(found[0].evidence.starts_with("Answered “word 3” on 30 of 30 tasks"), "{found:?}");
-    assert_eq!(flags_of(answers(30, |_| 0), &answers(30, |task| usize::from(task == 0)), 2), []);
+    assert!(
+        found[0]
+            .evidence
+            .starts_with("Answered “word 3” on 30 of 30 tasks"),
+        "{found:?}"
+    );
+    assert_eq!(
+        flags_of(
+            answers(30, |_| 0),
+            &answers(30, |task| usize::from(task == 0)),
+            2
+        ),
+        []
+    );
 }
 
 #[test]
 fn a_constant_side_is_flagged_though_the_answers_vary() {
     let others = answers(20, |task| task % 2 * 2);
     let mut worker = others.clone();
-    worker.answers.iter_mut().for_each(|answer| answer.position = Some(0));
-    assert_eq!(signals(flags_of(worker, &others, 3)), [Signal::SamePosition]);
+    worker
+        .answers
+        .iter_mut()
+        .for_each(|answer| answer.position = Some(0));
+    assert_eq!(
+        signals(flags_of(worker, &others, 3)),
+        [Signal::SamePosition]
+    );
 }
 
 #[test]
@@ -83,5 +141,8 @@ fn a_dissenter_who_beats_chance_is_no_random_clicker() {
     let dissenter = answers(200, |task| (task + usize::from(task % 10 < 3)) % 2);
     assert_eq!(flags_of(dissenter, &others, 2), []);
     let clicker = answers(200, |_| rng.random_range(0..2));
-    assert_eq!(signals(flags_of(clicker, &others, 2)), [Signal::RandomClicking]);
+    assert_eq!(
+        signals(flags_of(clicker, &others, 2)),
+        [Signal::RandomClicking]
+    );
 }

@@ -1,0 +1,69 @@
+use std::path::PathBuf;
+
+use super::Context;
+use super::terminal::{note, one_of};
+use crate::domain::question::Question;
+use crate::domain::text::counted;
+use crate::formats::writer::{Cell, CsvWriter};
+use crate::services::aggregation::{self, Aggregated};
+use crate::services::{Error, Result};
+use crate::stats::aggregation::Method;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A table with the columns item, worker and label; this needs no database
+    #[arg(required_unless_present = "study")]
+    file: Option<PathBuf>,
+    /// Aggregate a study's counted answers instead
+    #[arg(long, conflicts_with = "file", value_name = "NAME")]
+    study: Option<String>,
+    /// The study's question
+    #[arg(long, conflicts_with = "file", default_value = "prominence", value_parser = one_of(Question::ALL))]
+    question: Question,
+    /// [default: blend, but majority for a study's prominence and discovery answers]
+    #[arg(long)]
+    method: Option<Method>,
+}
+
+pub async fn run(args: Args, context: &Context) -> Result<()> {
+    let found = match &args.file {
+        Some(path) => {
+            let bytes = std::fs::read(path).map_err(|error| Error::file(path, error))?;
+            aggregation::of_file(
+                &path.display().to_string(),
+                &bytes,
+                args.method.unwrap_or_default(),
+            )?
+        }
+        None => {
+            let (app, study) = context.study(&args.study.unwrap_or_default()).await?;
+            aggregation::of_study(app, &study, args.question, args.method).await?
+        }
+    };
+    if !found.ties.is_empty() {
+        note(&format!(
+            "{} had a tie for first place, and got the tied label with the most votes overall.",
+            counted(found.ties.len(), "item")
+        ));
+    }
+    let csv = csv(&found)?;
+    context.report(&found, || csv)
+}
+
+fn csv(found: &Aggregated) -> std::io::Result<String> {
+    let mut writer = CsvWriter::new(Vec::new(), &["item", "label", "confidence", "tied"])?;
+    for ((item, label), &confidence) in found.labels.iter().zip(found.confidence.values()) {
+        let tied = if found.ties.contains_key(item) {
+            "yes"
+        } else {
+            "no"
+        };
+        writer.row([
+            Cell::Text(item),
+            Cell::Text(label),
+            Cell::Number(confidence as f32),
+            Cell::Text(tied),
+        ])?;
+    }
+    Ok(String::from_utf8_lossy(&writer.finish()?.0).into_owned())
+}

@@ -1,0 +1,126 @@
+use super::Context;
+use super::terminal::{one_of, table};
+use crate::domain::question::Question;
+use crate::domain::text::counted;
+use crate::services::Result;
+use crate::services::agreement::{self, Report};
+use crate::stats::agreement::{Coefficient, Consensus, Scale};
+
+#[derive(clap::Args)]
+pub struct Args {
+    name: String,
+    #[arg(long, default_value = "prominence", value_parser = one_of(Question::ALL))]
+    question: Question,
+}
+
+/// Typed answers can give thousands of options.
+const OPTIONS_SHOWN: usize = 40;
+
+pub async fn run(args: Args, context: &Context) -> Result<()> {
+    let (app, study) = context.study(&args.name).await?;
+    let report = agreement::measure(app, &study, args.question).await?;
+    context.report(&report, || {
+        let mut parts = match report.figures.votes {
+            0 => vec![format!(
+                "There are no {} answers to measure yet.\n",
+                report.question
+            )],
+            _ => vec![
+                extent(&report),
+                consensus(&report),
+                coefficients(&report),
+                options(&report),
+            ],
+        };
+        parts.extend(report.notes.iter().map(|note| format!("{note}\n")));
+        parts.join("\n")
+    })
+}
+
+fn extent(
+    Report {
+        figures, question, ..
+    }: &Report,
+) -> String {
+    let (answers, tasks) = (
+        counted(figures.votes, &format!("{question} answer")),
+        counted(figures.pairs, "task"),
+    );
+    format!(
+        "{answers} on {tasks}, from {}.\n",
+        counted(figures.workers, "worker")
+    )
+}
+
+fn consensus(Report { figures, .. }: &Report) -> String {
+    let row = |name: String, figure: &dyn Fn(&Consensus) -> String| {
+        [
+            name,
+            figure(&figures.observed),
+            figure(&figures.chance.by_shares),
+            figure(&figures.chance.uniform),
+        ]
+    };
+    let agree = figures
+        .observed
+        .at_least
+        .keys()
+        .map(|n| row(format!("{n} or more agree"), &|c| percent(c.at_least[n])));
+    let rest = [
+        row("tie for first".into(), &|c| percent(c.tied_share)),
+        row("distinct answers".into(), &|c| {
+            format!("{:.2}", c.mean_distinct.unwrap_or(0.0))
+        }),
+    ];
+    table(
+        ["", "observed", "chance, by shares", "chance, uniform"],
+        agree.chain(rest),
+    )
+}
+
+fn coefficients(Report { figures, .. }: &Report) -> String {
+    let line = |name: &str, found: &Coefficient| {
+        let (reason, tasks) = (
+            found.reason.as_deref().unwrap_or(""),
+            counted(found.tasks, "task"),
+        );
+        match (found.value, found.low.zip(found.high)) {
+            (Some(value), Some((low, high))) => {
+                format!(
+                    "{name}: {value:.3} (95% interval {low:.3} to {high:.3}; chance 0; {tasks})\n"
+                )
+            }
+            (Some(value), None) => format!("{name}: {value:.3} (chance 0; {reason})\n"),
+            (None, _) => format!("{name} is undefined: {reason}.\n"),
+        }
+    };
+    let ordinal = if figures.alpha_scale == Scale::Ordinal {
+        ", ordinal"
+    } else {
+        ""
+    };
+    line("Fleiss' kappa", &figures.fleiss_kappa)
+        + &line(
+            &format!("Krippendorff's alpha{ordinal}"),
+            &figures.krippendorff_alpha,
+        )
+}
+
+fn options(report: &Report) -> String {
+    let mut options = Vec::from_iter(&report.options);
+    options.sort_by_key(|option| std::cmp::Reverse(option.share.votes));
+    let rows = options.iter().take(OPTIONS_SHOWN).map(|option| {
+        let share = option.share;
+        [
+            option.name.clone(),
+            share.votes.to_string(),
+            percent(share.vote_share),
+            percent(share.win_share),
+        ]
+    });
+    table(["answer", "votes", "of votes", "of wins"], rows)
+}
+
+fn percent(share: Option<f64>) -> String {
+    share.map_or("-".into(), |share| format!("{:.1}%", 100.0 * share))
+}

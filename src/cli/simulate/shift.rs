@@ -1,0 +1,223 @@
+//! One simulated worker's way through consent, practice and batches.
+
+use rand::seq::IndexedRandom;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{Plan, Route, Site};
+use crate::domain::assignment::{AssignmentState, Outcome};
+use crate::domain::seed;
+use crate::services::{Error, Result};
+use crate::simulation::crowd::{Behaviour, Reply, Shown, Worker};
+
+pub struct Shift<'a> {
+    pub record: Record,
+    worker: Worker,
+    plan: &'a Plan,
+    /// The token of an assignment that is waiting for tasks.
+    waiting: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Record {
+    worker: String,
+    behaviour: Behaviour,
+    pub answers: usize,
+    pub batches: u32,
+    pub status: Status,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Working,
+    Waiting,
+    Done,
+    Left,
+    FailedCheck,
+    Paused,
+}
+
+/// What the server says, as far as a worker needs it.
+#[derive(Deserialize)]
+struct Assignment {
+    token: String,
+    state: AssignmentState,
+    tasks: Vec<Task>,
+    consent: Option<Consent>,
+    practice: Option<Practice>,
+    receipt: Option<Receipt>,
+}
+
+#[derive(Deserialize)]
+struct Task {
+    id: String,
+    question: String,
+    prompt: String,
+    images: Vec<String>,
+    options: Vec<Choice>,
+}
+
+#[derive(Deserialize)]
+struct Choice {
+    id: String,
+    label: String,
+}
+
+#[derive(Deserialize)]
+struct Consent {
+    version: i32,
+}
+
+#[derive(Deserialize)]
+struct Practice {
+    attempt: i32,
+    comprehension: Vec<Comprehension>,
+}
+
+#[derive(Deserialize)]
+struct Comprehension {
+    options: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Receipt {
+    outcome: Outcome,
+}
+
+/// Consent and two tries at the check take three steps; the rest allow for edits meanwhile.
+const MOST_STEPS_IN: usize = 6;
+
+impl<'a> Shift<'a> {
+    /// The id tells the behaviour, so that a lead can compare it with the flags.
+    pub fn new(worker: Worker, number: usize, plan: &'a Plan) -> Self {
+        let behaviour = worker.behaviour;
+        let id = format!("sim{}-{:03}-{}", plan.seed, number + 1, behaviour.name());
+        let record = Record {
+            worker: id,
+            behaviour,
+            answers: 0,
+            batches: 0,
+            status: Status::Working,
+        };
+        Self {
+            record,
+            worker,
+            plan,
+            waiting: None,
+        }
+    }
+
+    pub fn is_on(&self) -> bool {
+        matches!(self.record.status, Status::Working | Status::Waiting)
+    }
+
+    /// Asks for a batch, and does it if there is one.
+    pub async fn take_turn(&mut self, site: &impl Site) -> Result<()> {
+        let assignment = self.enter(site).await?;
+        let failed = assignment
+            .receipt
+            .as_ref()
+            .is_some_and(|r| r.outcome == Outcome::FailedCheck);
+        self.record.status = match assignment.state {
+            AssignmentState::Working => self.do_batch(site, &assignment).await?,
+            AssignmentState::AllLeased => {
+                self.waiting = Some(assignment.token);
+                Status::Waiting
+            }
+            AssignmentState::Paused => Status::Paused,
+            _ if failed => Status::FailedCheck,
+            _ => Status::Done,
+        };
+        Ok(())
+    }
+
+    async fn enter(&mut self, site: &impl Site) -> Result<Assignment> {
+        let mut assignment = read(match self.waiting.take() {
+            Some(token) => site.call(Route::Current, &token, Value::Null).await?,
+            None => {
+                site.call(
+                    Route::Start,
+                    "",
+                    json!({ "worker": self.record.worker, "simulated": true }),
+                )
+                .await?
+            }
+        })?;
+        for _ in 0..MOST_STEPS_IN {
+            let (route, body) = match (&assignment.consent, &assignment.practice) {
+                (Some(consent), _) => (
+                    Route::Consent,
+                    json!({ "agree": true, "version": consent.version }),
+                ),
+                (_, Some(practice)) => (
+                    Route::Practice,
+                    json!({ "attempt": practice.attempt, "answers": self.comprehend(practice) }),
+                ),
+                (None, None) => break,
+            };
+            assignment = read(site.call(route, &assignment.token, body).await?)?;
+        }
+        Ok(assignment)
+    }
+
+    /// Those who try give the answers that they were told. All else is a guess.
+    fn comprehend<'p>(&self, practice: &'p Practice) -> Vec<Option<&'p String>> {
+        let mut rng = seed::rng(practice.attempt as u64, &self.record.worker);
+        let known =
+            |option: &&String| self.worker.behaviour.tries() && self.plan.knows.contains(option);
+        let questions = practice.comprehension.iter();
+        questions
+            .map(|q| {
+                q.options
+                    .iter()
+                    .find(known)
+                    .or_else(|| q.options.choose(&mut rng))
+            })
+            .collect()
+    }
+
+    async fn do_batch(&mut self, site: &impl Site, assignment: &Assignment) -> Result<Status> {
+        let stamina = self.worker.stamina(assignment.tasks.len());
+        for task in &assignment.tasks[..stamina] {
+            let mut looks = Vec::new();
+            for image in &task.images {
+                looks.push(site.look(image).await?);
+            }
+            let shown = Shown {
+                question: &task.question,
+                prompt: &task.prompt,
+                images: looks.iter().collect(),
+                options: task
+                    .options
+                    .iter()
+                    .map(|option| option.label.as_str())
+                    .collect(),
+            };
+            let answer = match self.worker.answer(&shown) {
+                Reply::Chose(position) => task.options[position].id.clone(),
+                Reply::Typed(text) => text,
+            };
+            let body = json!({ "task": task.id, "answer": answer, "elapsed_ms": self.worker.elapsed_ms() });
+            site.call(Route::Answer, &assignment.token, body).await?;
+            self.record.answers += 1;
+        }
+        if stamina < assignment.tasks.len() {
+            return Ok(Status::Left);
+        }
+        site.call(Route::Finish, &assignment.token, json!({}))
+            .await?;
+        self.record.batches += 1;
+        Ok(if Some(self.record.batches) == self.plan.batches {
+            Status::Done
+        } else {
+            Status::Working
+        })
+    }
+}
+
+fn read(reply: Value) -> Result<Assignment> {
+    serde_json::from_value(reply).map_err(|error| {
+        Error::Invalid(format!("The server's answer is not an assignment ({error}). Check that the link is Prominent's."))
+    })
+}

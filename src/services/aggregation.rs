@@ -1,0 +1,167 @@
+//! One label an item, from a file of votes or from a study's answers.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::Serialize;
+
+use super::ballots::Ballots;
+use super::{App, Error, Result, blocking};
+use crate::domain::question::Question;
+use crate::domain::study::Study;
+use crate::domain::task::Task;
+use crate::formats::Table;
+use crate::stats::aggregation::Method;
+use crate::stats::{Indexer, Tally, Votes};
+use crate::store;
+
+/// A table of this many numbers takes 400 MB.
+const MOST_CELLS: usize = 50_000_000;
+
+/// Items and workers by name.
+#[derive(Clone, Debug, Serialize)]
+pub struct Aggregated {
+    pub method: Method,
+    pub labels: BTreeMap<String, String>,
+    /// The probability of each item's label.
+    pub confidence: BTreeMap<String, f64>,
+    /// The items whose first place is shared. Their label is the one with the most votes overall.
+    pub ties: BTreeMap<String, Vec<String>>,
+    pub posteriors: BTreeMap<String, BTreeMap<String, f64>>,
+    /// The expected share of each worker's votes that are right.
+    pub skills: BTreeMap<String, f64>,
+}
+
+/// Any table with the columns `item`, `worker` and `label`. It needs no database.
+pub fn of_file(name: &str, bytes: &[u8], method: Method) -> Result<Aggregated> {
+    let invalid = |problem: crate::formats::FileError| Error::Invalid(problem.to_string());
+    let table = Table::open(name, bytes, &["item", "worker", "label"]).map_err(invalid)?;
+    let mut labels = Indexer::default();
+    let rows = table.read(|row| {
+        Ok((
+            row.name("item")?,
+            row.name("worker")?,
+            labels.index(row.name("label")?) as usize,
+        ))
+    });
+    let (votes, items, workers) = Votes::from_rows(rows.map_err(invalid)?, 0);
+    if items.is_empty() {
+        return Err(invalid(table.refuse(
+            "there are no votes under the header. Add a row for each vote.",
+        )));
+    }
+    let labels = labels.into_keys();
+    aggregate(&votes, method, items, workers, |_| &labels)
+}
+
+/// Judges of prominence really differ, so there the default is the plurality and not a worker model.
+pub async fn of_study(
+    app: &App,
+    study: &Study,
+    question: Question,
+    method: Option<Method>,
+) -> Result<Aggregated> {
+    let usual = match question {
+        Question::Prominence | Question::Discovery => Method::Majority,
+        _ => Method::default(),
+    };
+    let mut conn = app.db.snapshot().await?;
+    let Ballots { rows, labels, .. } = Ballots::load(&mut conn, study, question).await?;
+    let tasks = store::tasks::list(&mut conn, study.id, question).await?;
+    let images = store::images::list(&mut conn, study.id).await?;
+    let vocabulary = store::attributes::vocabulary(&mut conn, study.id).await?;
+    let workers = store::workers::list(&mut conn, study.id).await?;
+    conn.commit().await?;
+
+    blocking(move || {
+        let tasks: HashMap<_, _> = tasks.iter().map(|task| (task.id, task)).collect();
+        let images: HashMap<_, _> = images
+            .iter()
+            .map(|image| (image.id, image.name.as_str()))
+            .collect();
+        let pseudonyms: HashMap<_, _> = workers
+            .iter()
+            .map(|worker| (worker.id, &worker.pseudonym))
+            .collect();
+        let name = |Task { id, subject, .. }: &Task| {
+            let mut parts =
+                Vec::from_iter(subject.images(false).iter().map(|id| images[id].to_owned()));
+            parts.extend(subject.category.clone());
+            parts.extend(
+                subject
+                    .attributes(&vocabulary)
+                    .map(|attribute| attribute.name.clone()),
+            );
+            parts.extend(subject.detail.as_ref().map(|_| format!("task {id}")));
+            parts.join(" | ")
+        };
+        let (votes, task_ids, worker_ids) = Votes::from_rows(rows, labels.len());
+        let items = task_ids.iter().map(|id| name(tasks[id])).collect();
+        let workers = worker_ids.iter().map(|id| pseudonyms[id].clone()).collect();
+        aggregate(
+            &votes,
+            method.unwrap_or(usual),
+            items,
+            workers,
+            |task| match question {
+                Question::Dominance => &tasks[&task_ids[task]].options,
+                _ => &labels,
+            },
+        )
+    })
+    .await
+}
+
+fn aggregate<'a>(
+    votes: &Votes,
+    method: Method,
+    items: Vec<String>,
+    workers: Vec<String>,
+    labels_of: impl Fn(usize) -> &'a [String],
+) -> Result<Aggregated> {
+    if method.cells(votes) > MOST_CELLS {
+        return Err(Error::Invalid(format!(
+            "{} different labels on {} items by {} workers are too many for this method. Check that the \
+             label column holds classes and not free text; the method majority needs the least memory.",
+            votes.options(),
+            votes.tasks(),
+            votes.workers()
+        )));
+    }
+    let (fit, popularity) = (method.fit(votes), Tally::new(votes).per_option());
+    let skills = workers
+        .into_iter()
+        .zip(&fit.skills)
+        .filter_map(|(name, skill)| Some((name, (*skill)?)));
+    let mut found = Aggregated {
+        method,
+        labels: BTreeMap::new(),
+        confidence: BTreeMap::new(),
+        ties: BTreeMap::new(),
+        posteriors: BTreeMap::new(),
+        skills: skills.collect(),
+    };
+    for (task, item) in items.into_iter().enumerate() {
+        let (labels, mut winners) = (labels_of(task), fit.winners(task));
+        winners.sort_by_key(|&option| (std::cmp::Reverse(popularity[option]), &labels[option]));
+        if winners.len() > 1 {
+            found.ties.insert(
+                item.clone(),
+                winners
+                    .iter()
+                    .map(|&option| labels[option].clone())
+                    .collect(),
+            );
+        }
+        let posteriors = labels
+            .iter()
+            .zip(fit.posteriors.row(task))
+            .filter(|&(_, &p)| p > 0.0);
+        found.posteriors.insert(
+            item.clone(),
+            posteriors.map(|(label, &p)| (label.clone(), p)).collect(),
+        );
+        found.confidence.insert(item.clone(), fit.confidence(task));
+        found.labels.insert(item, labels[winners[0]].clone());
+    }
+    Ok(found)
+}
