@@ -12,6 +12,8 @@ pub struct Config {
     pub data_dir: PathBuf,
     /// Without one, the private PostgreSQL in the data folder is used.
     pub database_url: Option<String>,
+    /// Where pretrained weights are looked for and kept, in place of the user's cache.
+    pub weights_dir: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug)]

@@ -1,5 +1,7 @@
 //! Files stored by the hash of their content. Invariant: a blob is whole or absent, and never changes.
 
+pub mod weights;
+
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};

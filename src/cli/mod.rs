@@ -7,6 +7,7 @@ mod attribute;
 mod context;
 mod evaluate;
 mod examples;
+mod features;
 mod image;
 mod link;
 mod model;
@@ -59,6 +60,15 @@ struct Cli {
         help_heading = "Global options"
     )]
     database_url: Option<String>,
+    /// Where pretrained weights are looked for and kept [default: the user's cache folder]
+    #[arg(
+        long,
+        global = true,
+        env = "PROMINENT_WEIGHTS_DIR",
+        value_name = "DIR",
+        help_heading = "Global options"
+    )]
+    weights_dir: Option<PathBuf>,
     /// Print one JSON value and nothing else
     #[arg(long, global = true, help_heading = "Global options")]
     json: bool,
@@ -117,6 +127,8 @@ enum Command {
     /// See and dismiss workers' reports of images
     #[command(subcommand)]
     Report(report::Command),
+    /// Compute image features ahead of training or searching
+    Features(features::Args),
     /// Show what workers wrote at the end
     Feedback(records::Args),
     /// Show who changed what in a study
@@ -135,6 +147,7 @@ pub fn main() -> ExitCode {
     let config = Config {
         data_dir: cli.data_dir.unwrap_or_else(config::default_data_dir),
         database_url: cli.database_url.filter(|url| !url.is_empty()),
+        weights_dir: cli.weights_dir,
     };
     let context = Context::new(config, cli.json);
     // The runtime and its connections end here, before the context lets go of the private cluster.
@@ -176,6 +189,7 @@ async fn run(command: Command, context: &Context) -> Result<()> {
         Command::Workers(args) => workers::run(args, context).await,
         Command::Worker(command) => worker::run(command, context).await,
         Command::Report(command) => report::run(command, context).await,
+        Command::Features(args) => features::run(args, context).await,
         Command::Feedback(args) => records::feedback(args, context).await,
         Command::Log(args) => records::log(args, context).await,
         Command::SuperviseDatabase => Ok(crate::cluster::supervise(&context.config.data_dir)?),

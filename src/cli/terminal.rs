@@ -57,7 +57,7 @@ pub fn table<const N: usize>(
 }
 
 /// Drawn on standard error when that is a terminal, and gone when the last clone is dropped.
-pub fn progress_bar(doing: &'static str) -> OnProgress {
+pub fn progress_bar(doing: impl Into<std::borrow::Cow<'static, str>>) -> OnProgress {
     let style = ProgressStyle::with_template("{msg} {bar:30} {pos}/{len} ({eta} left)")
         .expect("a valid template");
     let bar = ProgressBar::no_length()

@@ -5,7 +5,9 @@ use std::io::ErrorKind;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
+use super::features::Networks;
 use super::{Error, Result};
+use crate::blobs::weights::Weights;
 use crate::blobs::{self, Blobs};
 use crate::cluster::Cluster;
 use crate::config::Config;
@@ -18,6 +20,7 @@ const DATA_FOLDER_FORMAT: &str = "1";
 pub struct App {
     pub db: Db,
     pub blobs: Blobs,
+    pub networks: Networks,
     pub data_dir: PathBuf,
 }
 
@@ -39,6 +42,7 @@ impl App {
                 Self {
                     db,
                     blobs: Blobs::new(&data_dir),
+                    networks: Networks::new(Weights::new(config.weights_dir, &data_dir)),
                     data_dir,
                 },
                 cluster,

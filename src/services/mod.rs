@@ -12,6 +12,7 @@ pub mod discovery;
 mod error;
 pub mod examples;
 pub mod exclusion;
+pub mod features;
 pub mod images;
 pub mod jobs;
 pub mod links;

@@ -9,6 +9,7 @@ pub mod ballots;
 pub mod conduct;
 mod db;
 pub mod examples;
+pub mod features;
 pub mod images;
 pub mod jobs;
 pub mod labels;

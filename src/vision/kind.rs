@@ -44,7 +44,17 @@ impl FeatureKind {
 
     /// Whether it comes from a pretrained network, whose weights have to be downloaded.
     pub fn is_network(self) -> bool {
-        matches!(self, Self::Resnet18 | Self::Dinov2 | Self::Siglip)
+        self.map_shape().is_some()
+    }
+
+    /// The cells and channels of its network's feature map.
+    pub fn map_shape(self) -> Option<(usize, usize)> {
+        match self {
+            Self::Resnet18 => Some((7 * 7, 256)),
+            Self::Dinov2 => Some((8 * 8, 384)),
+            Self::Siglip => Some((7 * 7, 768)),
+            Self::Gist | Self::Colour | Self::Imported => None,
+        }
     }
 }
 

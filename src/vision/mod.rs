@@ -12,3 +12,6 @@ pub mod resize;
 mod truncation;
 
 pub use kind::{FeatureKind, gist_and_colour};
+
+/// Raised whenever any features would come out differently, so that stored ones are computed anew.
+pub const FEATURES_VERSION: i32 = 1;

@@ -4,5 +4,8 @@ mod support;
 
 mod aggregation;
 mod collection;
+mod features;
+mod networks;
 mod simulated_crowd;
 mod studies;
+mod weights;

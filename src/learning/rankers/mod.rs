@@ -3,7 +3,7 @@
 //! Invariant: a ranker is fitted from a [`Lesson`] alone, and scores an image from that image's row
 //! of the [`Inputs`] alone. A new one is a [`Route`] and a variant of [`Ranker`].
 
-mod names;
+pub mod names;
 mod ranknet;
 mod scorer;
 mod stn;
@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::folds::Split;
 use super::{Comparison, Inputs, Labels, LearnError, Meter, Recipe, Route};
-pub use names::Names;
+use names::Names;
 pub use ranknet::RankNet;
 pub use scorer::{Scored, Scorer, Scores};
 pub use stn::{Patch, Stn};

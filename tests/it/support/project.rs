@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use image::{Rgb, RgbImage};
+use prominent::config::Config;
+use prominent::services::App;
 use prominent::store::sql::{FromRow, sql};
 use prominent::store::{Db, StoreError};
 use serde_json::Value;
@@ -123,6 +125,16 @@ impl Project {
 
     pub fn serve(&self, flags: &str) -> Server {
         Server::start(self.command(&format!("--json serve --bind 127.0.0.1:0 {flags}")))
+    }
+
+    /// The services, in this process.
+    pub async fn app(&self) -> App {
+        let config = Config {
+            data_dir: self.path("data"),
+            database_url: self.database.as_ref().map(|database| database.url.clone()),
+            weights_dir: std::env::var_os("PROMINENT_WEIGHTS_DIR").map(Into::into),
+        };
+        App::open(config).await.unwrap().0
     }
 
     /// The key of the direct link of the study "s".
