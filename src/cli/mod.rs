@@ -10,6 +10,7 @@ mod examples;
 mod features;
 mod image;
 mod link;
+mod looks;
 mod model;
 mod predict;
 mod records;

@@ -1,7 +1,7 @@
 use super::evaluate::{gain, interval, share};
 use super::terminal::{note, table};
 use super::train::card_text;
-use super::{Context, running};
+use super::{Context, looks, running};
 use crate::domain::ids::RunId;
 use crate::domain::study::Study;
 use crate::domain::text::counted;
@@ -22,10 +22,13 @@ pub enum Command {
         first: i64,
         second: i64,
     },
+    /// Draw where a model with the stn ranker looks for each attribute
+    Looks(looks::Args),
 }
 
 pub async fn run(command: Command, context: &Context) -> Result<()> {
     match command {
+        Command::Looks(args) => looks::run(args, context).await,
         Command::List { name } => {
             let (app, study) = context.study(&name).await?;
             let listed = models::list(app, &study).await?;

@@ -91,3 +91,10 @@ pub async fn imported(conn: &mut Conn, images: &[ImageId]) -> Result<HashMap<Ima
     let rows: Vec<(ImageId, Vec<f64>)> = query.bind(images).all(conn).await?;
     Ok(rows.into_iter().collect())
 }
+
+pub async fn all_imported(conn: &mut Conn, images: &[ImageId]) -> Result<bool> {
+    sql("SELECT NOT EXISTS (SELECT unnest($1) EXCEPT SELECT image_id FROM imported_features)")
+        .bind(images)
+        .one(conn)
+        .await
+}

@@ -50,13 +50,3 @@ pub async fn imported_scores(
         .all(conn)
         .await
 }
-
-pub async fn imported_features(
-    conn: &mut Conn,
-    images: &[ImageId],
-) -> Result<Vec<(ImageId, Vec<f64>)>> {
-    sql("SELECT image_id, vector FROM imported_features WHERE image_id = ANY ($1)")
-        .bind(images)
-        .all(conn)
-        .await
-}

@@ -42,11 +42,6 @@ impl FeatureKind {
         }
     }
 
-    /// Whether it comes from a pretrained network, whose weights have to be downloaded.
-    pub fn is_network(self) -> bool {
-        self.map_shape().is_some()
-    }
-
     /// The cells and channels of its network's feature map.
     pub fn map_shape(self) -> Option<(usize, usize)> {
         match self {

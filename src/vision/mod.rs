@@ -14,4 +14,5 @@ mod truncation;
 pub use kind::{FeatureKind, gist_and_colour};
 
 /// Raised whenever any features would come out differently, so that stored ones are computed anew.
+/// Stored models were fitted to the old ones, so their format is raised with it.
 pub const FEATURES_VERSION: i32 = 1;

@@ -63,11 +63,6 @@ impl Weights {
         })
     }
 
-    /// Whether the folder has a file of the right size. It reads none of them.
-    pub fn seem_to_have(&self, file: &'static WeightsFile) -> bool {
-        self.candidates(file).next().is_some()
-    }
-
     fn candidates(&self, file: &'static WeightsFile) -> impl Iterator<Item = PathBuf> + use<> {
         let entries = WalkDir::new(&self.folder)
             .follow_links(true)

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::{OnStage, Source, series, stacked};
 use crate::blobs::{self, Shelf};
 use crate::domain::image::Image;
-use crate::services::{App, Error, Result, blocking};
+use crate::services::{App, Error, Result, blocking, compute};
 use crate::store::{self, features::Series};
 use crate::vision::network::{INPUT_SIDE, Trunk};
 use crate::vision::{self, FeatureKind, colour, picture, resize};
@@ -73,7 +73,7 @@ impl Extraction<'_> {
                 describer.describe(&name, &file)
             };
             let (vectors, maps): (Vec<_>, Vec<_>) =
-                blocking(|| batch.into_par_iter().map(describe).collect()).await?;
+                compute(|| batch.into_par_iter().map(describe).collect()).await?;
 
             let mut conn = db.connect().await?;
             store::features::put(&mut conn, &series(self.kind.name()), &contents, &vectors).await?;
@@ -104,6 +104,7 @@ impl Extraction<'_> {
             let (vector, map) = describer.describe(&name, &file)?;
             Ok((content, if maps { map } else { vector }))
         };
+        // Someone is waiting for these, so they do not queue behind a training run.
         let computed: Vec<_> = blocking(|| unknown.into_par_iter().map(describe).collect()).await?;
         known.extend(computed);
         Ok(())

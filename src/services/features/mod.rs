@@ -16,7 +16,7 @@ pub use self::networks::Networks;
 pub use self::words::{Directions, directions};
 use super::{App, Error, OnProgress, Result};
 use crate::domain::image::Image;
-use crate::store::features::Series;
+use crate::store::{self, features::Series};
 use crate::vision::{self, FeatureKind};
 
 /// The images to describe.
@@ -52,19 +52,23 @@ pub async fn vectors(
     }
 }
 
-/// A network's feature maps, by image, cell and channel. The same pass stores the images'
-/// [`vectors`], so ask for the maps first.
+/// The feature maps of the first network among `kinds`, by image, cell and channel. The same pass
+/// stores the images' [`vectors`], so ask for the maps first.
 pub async fn maps(
     app: &App,
-    kind: FeatureKind,
+    kinds: &[FeatureKind],
     source: Source<'_>,
     on_stage: OnStage<'_>,
 ) -> Result<Array3<f32>> {
-    let (cells, channels) = kind.map_shape().ok_or_else(|| {
-        Error::Invalid(format!(
-            "The stn ranker looks at a network's feature map, and {kind} has none. \
-             Add resnet18, dinov2 or siglip to the features."
-        ))
+    let network = kinds
+        .iter()
+        .find_map(|&kind| Some((kind, kind.map_shape()?)));
+    let (kind, (cells, channels)) = network.ok_or_else(|| {
+        Error::Invalid(
+            "The stn ranker looks at a network's feature map, and these features have none. \
+             Add resnet18, dinov2 or siglip to them."
+                .into(),
+        )
     })?;
     let rows = Extraction {
         app,
@@ -114,6 +118,18 @@ pub async fn prepare(
         images: images.len(),
         computed,
     })
+}
+
+/// Whether every one of these images has these features already.
+pub async fn are_stored(app: &App, kind: FeatureKind, images: &[Image]) -> Result<bool> {
+    let mut conn = app.db.connect().await?;
+    if kind == FeatureKind::Imported {
+        let ids: Vec<_> = images.iter().map(|image| image.id).collect();
+        return Ok(store::features::all_imported(&mut conn, &ids).await?);
+    }
+    let contents: Vec<_> = images.iter().map(|image| image.original.clone()).collect();
+    let present = store::features::present(&mut conn, &series(kind.name()), &contents).await?;
+    Ok(contents.iter().all(|content| present.contains(content)))
 }
 
 fn series(kind: impl Into<String>) -> Series {

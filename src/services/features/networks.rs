@@ -29,11 +29,6 @@ impl Networks {
         }
     }
 
-    /// Whether these features can be computed without a download.
-    pub fn are_ready(&self, kind: FeatureKind) -> bool {
-        source(kind).is_none_or(|(file, _)| self.weights.seem_to_have(file))
-    }
-
     /// The network behind a kind of features, if it has one.
     pub async fn trunk(
         &self,

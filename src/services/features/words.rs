@@ -9,7 +9,7 @@ use crate::blobs;
 use crate::domain::settings::Settings;
 use crate::domain::study::Study;
 use crate::learning::rankers::names::{self, NOUNS};
-use crate::services::{App, Result, blocking};
+use crate::services::{App, Result, compute};
 use crate::store;
 
 pub struct Directions {
@@ -55,7 +55,7 @@ async fn embed(app: &App, sentences: &[String], on_stage: OnStage<'_>) -> Result
         let progress = on_stage("Reading words");
         for (done, &i) in missing.iter().enumerate() {
             let (tower, sentence) = (tower.clone(), sentences[i].clone());
-            let vector = [blocking(move || Ok(tower.embed(&sentence))).await?];
+            let vector = [compute(move || Ok(tower.embed(&sentence))).await?];
             store::features::put(
                 &mut app.db.connect().await?,
                 &series,

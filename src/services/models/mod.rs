@@ -1,7 +1,9 @@
 //! Stored models. A model is the result of a finished training run, and has that run's number.
 
+mod looks;
 mod predict;
 
+pub use looks::{Look, Looks, looks};
 pub use predict::{NamedDifference, Prediction, Side, predict};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

@@ -1,21 +1,20 @@
-//! Gathers what a run's rankers read about images: features, and imported scores.
+//! Gathers what a run's rankers read about images: features, maps, words and imported scores.
 
 use std::collections::HashMap;
 
 use ndarray::Array2;
-use rayon::prelude::*;
 
 use super::Setup;
-use crate::blobs::Shelf;
 use crate::domain::image::Image;
 use crate::domain::study::Study;
 use crate::domain::text::counted;
 use crate::domain::vocabulary::Attribute;
 use crate::learning::{Inputs, Route};
+use crate::services::features::{self, Source};
 use crate::services::jobs::Watch;
 use crate::services::{App, Error, Result, vocabulary};
 use crate::store;
-use crate::vision::{self, FeatureKind};
+use crate::vision::FeatureKind;
 
 /// For images of the study.
 pub async fn of_images(
@@ -26,34 +25,19 @@ pub async fn of_images(
     images: &[Image],
     watch: &Watch,
 ) -> Result<Inputs> {
-    let mut inputs = Inputs {
-        images: images.len(),
-        ..Inputs::default()
-    };
-    for &kind in kinds {
-        inputs.features.push(if kind == FeatureKind::Imported {
-            imported_features(app, images).await?
-        } else {
-            let (blobs, images) = (app.blobs.clone(), images.to_vec());
-            let count = images.len();
-            let file = move |row: usize| {
-                Ok((
-                    images[row].name.clone(),
-                    blobs.get(Shelf::Originals, &images[row].original)?,
-                ))
-            };
-            computed_features(kind, count, file, watch).await?
-        });
-    }
+    let mut inputs = described(app, setup, kinds, Source::Study(images), watch).await?;
     if takes(setup, Route::Imported) {
         inputs.imported_scores = Some(complete_scores(app, study, setup, images).await?);
     }
-    Ok(inputs)
+    Ok(Inputs {
+        images: images.len(),
+        ..inputs
+    })
 }
 
 /// For image files, given with their names, that are not in the study.
 pub async fn of_files(
-    _app: &App,
+    app: &App,
     setup: &Setup,
     kinds: &[FeatureKind],
     files: Vec<(String, Vec<u8>)>,
@@ -66,17 +50,69 @@ pub async fn of_files(
                 .into(),
         ));
     }
-    let mut inputs = Inputs {
+    let inputs = described(app, setup, kinds, Source::Files(&files), watch).await?;
+    Ok(Inputs {
         images: files.len(),
-        ..Inputs::default()
-    };
+        ..inputs
+    })
+}
+
+async fn described(
+    app: &App,
+    setup: &Setup,
+    kinds: &[FeatureKind],
+    source: Source<'_>,
+    watch: &Watch,
+) -> Result<Inputs> {
+    let on_stage = &|stage: &str| watch.counter(stage);
+    let mut inputs = Inputs::default();
+    if takes(setup, Route::Stn) {
+        inputs.maps = Some(features::maps(app, kinds, source, on_stage).await?);
+    }
+    if takes(setup, Route::Names) {
+        let embeddings = features::vectors(app, FeatureKind::Siglip, source, on_stage).await;
+        inputs.embeddings = Some(embeddings.map_err(|error| match error {
+            Error::Unavailable(cause) => Error::Unavailable(format!(
+                "{cause} The names ranker cannot use them, so without siglip every attribute \
+                 needs comparisons: `prominent sample --question comparison` collects them."
+            )),
+            other => other,
+        })?);
+    }
     for &kind in kinds {
-        let files = files.clone();
-        inputs.features.push(
-            computed_features(kind, files.len(), move |row| Ok(files[row].clone()), watch).await?,
-        );
+        inputs
+            .features
+            .push(features::vectors(app, kind, source, on_stage).await?);
     }
     Ok(inputs)
+}
+
+/// Adds what the `names` ranker needs for training, where a run has it.
+pub async fn add_directions(
+    app: &App,
+    study: &Study,
+    attributes: &[Attribute],
+    setup: &mut Setup,
+    inputs: &mut Inputs,
+    watch: &Watch,
+) -> Result<()> {
+    let Some(embeddings) = &inputs.embeddings else {
+        return Ok(());
+    };
+    let words: Vec<_> = attributes
+        .iter()
+        .map(|attribute| attribute.label.clone())
+        .collect();
+    let on_stage = &|stage: &str| watch.counter(stage);
+    let directions = features::directions(app, study, &words, embeddings, on_stage).await?;
+    setup.notes.extend(directions.guessed_noun.map(|noun| {
+        format!(
+            "The study has no noun, so the names ranker took each image to show \"{noun}\". \
+             To choose another: `prominent study set NAME --noun WORD`."
+        )
+    }));
+    inputs.directions = Some(directions.rows);
+    Ok(())
 }
 
 fn takes(setup: &Setup, route: Route) -> bool {
@@ -85,63 +121,13 @@ fn takes(setup: &Setup, route: Route) -> bool {
 
 /// The kinds of features that every one of these images has already.
 pub async fn features_at_hand(app: &App, images: &[Image]) -> Result<Vec<FeatureKind>> {
-    Ok(Vec::from_iter(
-        imported_features(app, images)
-            .await
-            .ok()
-            .map(|_| FeatureKind::Imported),
-    ))
-}
-
-async fn computed_features(
-    kind: FeatureKind,
-    count: usize,
-    file: impl Fn(usize) -> Result<(String, Vec<u8>)> + Send + Sync + 'static,
-    watch: &Watch,
-) -> Result<Array2<f32>> {
-    let describe = match kind {
-        FeatureKind::Gist => vision::gist_and_colour,
-        FeatureKind::Colour => vision::colour::describe,
-        _ => {
-            return Err(Error::Invalid(format!(
-                "{kind} features cannot be computed; use gist."
-            )));
+    let mut kinds = Vec::new();
+    for kind in FeatureKind::ALL {
+        if features::are_stored(app, kind, images).await? {
+            kinds.push(kind);
         }
-    };
-    watch
-        .compute(format!("Computing {kind} features"), move |meter| {
-            let row = |row| {
-                let (name, bytes) = file(row)?;
-                let picture = vision::picture::decode(&bytes)
-                    .map_err(|cause| Error::Invalid(format!("{name}: {cause}")))?;
-                meter.each(count).finish()?;
-                Ok(describe(&picture))
-            };
-            matrix((0..count).into_par_iter().map(row).collect::<Result<_>>()?)
-        })
-        .await
-}
-
-async fn imported_features(app: &App, images: &[Image]) -> Result<Array2<f32>> {
-    let ids: Vec<_> = images.iter().map(|image| image.id).collect();
-    let stored = store::labels::imported_features(&mut app.db.connect().await?, &ids).await?;
-    let stored: HashMap<_, _> = stored.into_iter().collect();
-    let row = |image: &Image| match stored.get(&image.id) {
-        Some(vector) => Ok(vector.iter().map(|&value| value as f32).collect()),
-        None => Err(Error::Invalid(format!(
-            "The image {:?} has no imported features. Import them.",
-            image.name
-        ))),
-    };
-    matrix(images.iter().map(row).collect::<Result<_>>()?)
-}
-
-fn matrix(rows: Vec<Vec<f32>>) -> Result<Array2<f32>> {
-    Array2::from_shape_vec(
-        (rows.len(), rows.first().map_or(0, Vec::len)),
-        rows.concat(),
-    )
-    .map_err(|_| Error::Invalid("The images' features differ in length. Import them again.".into()))
+    }
+    Ok(kinds)
 }
 
 /// A row for each image and a column for each attribute, with NaN where nothing was imported.

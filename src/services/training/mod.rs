@@ -157,7 +157,8 @@ pub async fn prepare(
         notes,
         input_hash: String::new(),
     };
-    let inputs = inputs::of_images(app, study, &setup, &setup.features, &images, watch).await?;
+    let mut inputs = inputs::of_images(app, study, &setup, &setup.features, &images, watch).await?;
+    inputs::add_directions(app, study, &attributes, &mut setup, &mut inputs, watch).await?;
     blocking(move || {
         setup.input_hash = input_hash(&setup, &images, &labels, &inputs);
         Ok(Prepared {
@@ -181,6 +182,7 @@ fn input_hash(setup: &Setup, images: &[Image], labels: &Labels, inputs: &Inputs)
         .features
         .iter()
         .chain(&inputs.imported_scores)
+        .chain(&inputs.directions)
         .flat_map(|block| block.rows())
     {
         hash.update(

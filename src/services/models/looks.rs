@@ -1,0 +1,98 @@
+//! Where a model's `stn` ranker looks, on some of its training images.
+
+use serde::Serialize;
+
+use super::StoredModel;
+use crate::blobs::Shelf;
+use crate::domain::image::Image;
+use crate::learning::rankers::{Patch, Ranker};
+use crate::services::jobs::Watch;
+use crate::services::training::inputs;
+use crate::services::{App, Error, Result, blocking, images};
+use crate::vision::{picture, resize};
+
+/// Training images that are scored, to choose from.
+const CANDIDATES: usize = 200;
+const SHOWN: usize = 8;
+const THUMBNAIL_SIDE: u32 = 224;
+
+#[derive(Debug, Serialize)]
+pub struct Looks {
+    pub attribute: String,
+    /// Evenly spread from the lowest score to the highest.
+    pub images: Vec<Look>,
+}
+
+/// The patch is in shares of the side of the squared image, from its top left corner.
+#[derive(Debug, Serialize)]
+pub struct Look {
+    pub image: String,
+    pub score: f32,
+    pub left: f64,
+    pub top: f64,
+    pub side: f64,
+    /// A JPEG of the squared image.
+    #[serde(skip)]
+    pub thumbnail: Vec<u8>,
+}
+
+pub async fn looks(app: &App, stored: StoredModel, watch: &Watch) -> Result<Vec<Looks>> {
+    let stn = stored
+        .model
+        .scorer
+        .rankers
+        .iter()
+        .find_map(|(attributes, ranker)| match ranker {
+            Ranker::Stn(stn) => Some((attributes.clone(), stn.clone())),
+            _ => None,
+        });
+    let Some((attributes, stn)) = stn else {
+        return Err(Error::Invalid(format!(
+            "Model {} reads whole images. Only one trained with `--ranker stn` looks at a patch.",
+            stored.run
+        )));
+    };
+    let mut images = images::list(app, &stored.study).await?;
+    images.retain(|image| stored.trained_on.binary_search(&image.name).is_ok());
+    let images: Vec<Image> = spread(&images, CANDIDATES).cloned().collect();
+    let setup = &stored.card.setup;
+    let inputs =
+        inputs::of_images(app, &stored.study, setup, stored.features(), &images, watch).await?;
+
+    let blobs = app.blobs.clone();
+    blocking(move || {
+        let scores = stored.model.score(&inputs)?;
+        let mut rows: Vec<usize> = (0..images.len()).collect();
+        let patches = stn
+            .patches(&inputs, &rows)
+            .expect("the same inputs were just scored");
+        let mut row_of = |(column, &m): (usize, &usize)| {
+            let look = |&row: &usize| {
+                let photo = picture::decode(&blobs.get(Shelf::Display, &images[row].display)?);
+                let photo = photo.map_err(|problem| Error::Internal(problem.to_string()))?;
+                let Patch { x, y, scale } = patches[[row, column]];
+                Ok(Look {
+                    image: images[row].name.clone(),
+                    score: scores.of(row)[m],
+                    left: (1.0 + x - scale) / 2.0,
+                    top: (1.0 + y - scale) / 2.0,
+                    side: scale,
+                    thumbnail: picture::display_copy(&resize::square(&photo, THUMBNAIL_SIDE)),
+                })
+            };
+            rows.sort_by(|&a, &b| scores.of(a)[m].total_cmp(&scores.of(b)[m]));
+            Ok(Looks {
+                attribute: stored.card.setup.routes[m].attribute.clone(),
+                images: spread(&rows, SHOWN).map(look).collect::<Result<_>>()?,
+            })
+        };
+        attributes.iter().enumerate().map(&mut row_of).collect()
+    })
+    .await
+}
+
+/// At most `count` items at even steps, the first and the last among them.
+fn spread<T>(items: &[T], count: usize) -> impl Iterator<Item = &T> {
+    let count = count.min(items.len());
+    (0..count).map(move |step| &items[step * (items.len() - 1) / (count - 1).max(1)])
+}
