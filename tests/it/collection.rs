@@ -6,14 +6,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 
-use crate::support::{Project, Server, Worker, eventually};
-
-fn study(pairs: usize, flags: &str) -> (Project, Server, String) {
-    let project = Project::with_study(12, flags);
-    project.run(&format!("sample s --count {pairs}"));
-    let (server, key) = (project.serve("--no-rate-limit"), project.link_key());
-    (project, server, key)
-}
+use crate::support::{Project, Server, Worker, collecting, eventually};
 
 /// Keeps asking for batches, and answers each after the pause, until nothing is left for them.
 async fn work_until_complete(server: &Server, key: &str, id: &str, pause: Duration) -> i64 {
@@ -42,7 +35,7 @@ async fn assert_seven_judges_a_pair(project: &Project, pairs: usize) {
 
 #[tokio::test]
 async fn sixty_four_workers_at_once_leave_seven_votes_a_pair() {
-    let (project, server, key) = study(30, "--batch 5");
+    let (project, server, key) = collecting(30, "--batch 5");
     let ids: Vec<String> = (0..64).map(|n| format!("w{n}")).collect();
     let answered = join_all(
         ids.iter()
@@ -55,7 +48,7 @@ async fn sixty_four_workers_at_once_leave_seven_votes_a_pair() {
 
 #[tokio::test]
 async fn so_they_do_when_some_walk_away_and_some_answer_late() {
-    let (project, server, key) = study(30, "--batch 5 --lease 1s");
+    let (project, server, key) = collecting(30, "--batch 5 --lease 1s");
     let person = async |n: u64| {
         let id = format!("w{n}");
         if !n.is_multiple_of(3) {
@@ -82,7 +75,7 @@ async fn so_they_do_when_some_walk_away_and_some_answer_late() {
 
 #[tokio::test]
 async fn a_late_answer_is_kept_and_counts_once_a_place_is_free() {
-    let (project, server, key) = study(1, "--judges 1 --lease 1s");
+    let (project, server, key) = collecting(1, "--judges 1 --lease 1s");
     let late = Worker::arrive(&server, &key, "late").await;
     eventually("the lease ends", async || {
         project.count("places WHERE worker_id IS NULL").await == 1
@@ -119,7 +112,7 @@ async fn a_late_answer_is_kept_and_counts_once_a_place_is_free() {
 
 #[tokio::test]
 async fn a_worker_is_told_to_wait_only_while_work_may_come_back() {
-    let (_project, server, key) = study(2, "--judges 1");
+    let (_project, server, key) = collecting(2, "--judges 1");
     let holder = Worker::arrive(&server, &key, "holder").await;
     let mut waiting = Worker::arrive(&server, &key, "waiting").await;
     assert_eq!(waiting.state(), "all_leased");
@@ -132,7 +125,7 @@ async fn a_worker_is_told_to_wait_only_while_work_may_come_back() {
 
 #[tokio::test]
 async fn started_pairs_are_finished_before_new_ones_begin() {
-    let (project, server, key) = study(30, "--batch 4");
+    let (project, server, key) = collecting(30, "--batch 4");
     for n in 0..14 {
         Worker::arrive(&server, &key, &format!("w{n}"))
             .await
@@ -144,7 +137,7 @@ async fn started_pairs_are_finished_before_new_ones_begin() {
 
 #[tokio::test]
 async fn only_a_higher_seq_replaces_an_answer_and_only_until_the_finish() {
-    let (project, server, key) = study(1, "");
+    let (project, server, key) = collecting(1, "");
     let mut worker = Worker::arrive(&server, &key, "w").await;
     let task = &worker.tasks()[0];
     assert_eq!(
@@ -186,7 +179,7 @@ async fn only_a_higher_seq_replaces_an_answer_and_only_until_the_finish() {
 
 #[tokio::test]
 async fn a_token_resumes_its_own_assignment_and_no_other() {
-    let (_project, server, key) = study(3, "");
+    let (_project, server, key) = collecting(3, "");
     let mut first = Worker::arrive(&server, &key, "first").await;
     let mut other = Worker::arrive(&server, &key, "other").await;
     let tasks = first.tasks();
@@ -214,7 +207,7 @@ async fn a_token_resumes_its_own_assignment_and_no_other() {
 
 #[tokio::test]
 async fn sides_vary_and_each_worker_keeps_an_option_order() {
-    let (project, server, key) = study(40, "");
+    let (project, server, key) = collecting(40, "");
     let order = |task: &Value| task["options"].to_string();
     let mut orders = Vec::new();
     for id in ["a", "a", "b"] {
@@ -242,7 +235,7 @@ async fn sides_vary_and_each_worker_keeps_an_option_order() {
 
 #[tokio::test]
 async fn pausing_and_closing_stop_new_leases_but_not_open_ones() {
-    let (project, server, key) = study(2, "");
+    let (project, server, key) = collecting(2, "");
     let busy = Worker::arrive(&server, &key, "busy").await;
     project.run("study pause s");
     let mut waiting = Worker::arrive(&server, &key, "waiting").await;
@@ -261,7 +254,7 @@ async fn pausing_and_closing_stop_new_leases_but_not_open_ones() {
 
 #[tokio::test]
 async fn the_database_itself_refuses_what_no_route_should_do() {
-    let (project, server, key) = study(1, "--judges 2");
+    let (project, server, key) = collecting(1, "--judges 2");
     Worker::arrive(&server, &key, "w")
         .await
         .answer_all("tall")

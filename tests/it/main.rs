@@ -3,9 +3,17 @@
 mod support;
 
 mod aggregation;
+mod checks;
+mod cluster;
 mod collection;
 mod features;
+mod floors;
+mod mturk;
 mod networks;
+mod questions;
 mod simulated_crowd;
 mod studies;
+mod vocabulary;
+mod way_in;
 mod weights;
+mod worker_page;

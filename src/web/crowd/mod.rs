@@ -58,12 +58,20 @@ pub fn routes(config: &mut ServiceConfig) {
                         .to(preflight),
                 )
                 .route("/answers", web::post().to(api::answer))
-                .route("/assignment", web::get().to(api::current))
+                .service(
+                    web::resource("/assignment")
+                        .wrap(Compress::default())
+                        .get(api::current),
+                )
                 .route("/consent", web::post().to(api::consent))
                 .route("/practice", web::post().to(api::practise))
                 .route("/reports", web::post().to(api::report))
                 .route("/finish", web::post().to(api::finish))
-                .route("/{key}/assignments", web::post().to(api::start)),
+                .service(
+                    web::resource("/{key}/assignments")
+                        .wrap(Compress::default())
+                        .post(api::start),
+                ),
         );
 }
 

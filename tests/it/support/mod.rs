@@ -15,6 +15,14 @@ pub use worker::Worker;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_prominent");
 
+/// The study "s" with this many pairs, a server, and the key of its direct link.
+pub fn collecting(pairs: usize, study_flags: &str) -> (Project, Server, String) {
+    let project = Project::with_study(12, study_flags);
+    project.run(&format!("sample s --count {pairs}"));
+    let (server, key) = (project.serve("--no-rate-limit"), project.link_key());
+    (project, server, key)
+}
+
 /// A file or folder of the shared test data. Tests that call this are ignored by default.
 pub fn shared_data(path: &str) -> PathBuf {
     let root = std::env::var_os("PROMINENT_TEST_DATA")
