@@ -17,7 +17,7 @@ pub mod prominence;
 pub mod rankers;
 mod recipe;
 #[cfg(test)]
-mod synthetic;
+pub mod synthetic;
 
 use std::fmt;
 
