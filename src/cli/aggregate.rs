@@ -61,7 +61,7 @@ fn csv(found: &Aggregated) -> std::io::Result<String> {
         writer.row([
             Cell::Text(item),
             Cell::Text(label),
-            Cell::Number(confidence as f32),
+            Cell::Number((confidence * 1e6).round() / 1e6),
             Cell::Text(tied),
         ])?;
     }

@@ -7,8 +7,10 @@ mod attribute;
 mod context;
 mod evaluate;
 mod examples;
+mod export;
 mod features;
 mod image;
+mod import;
 mod link;
 mod looks;
 mod model;
@@ -106,6 +108,10 @@ enum Command {
     /// List, follow and cancel training and other long work
     #[command(subcommand)]
     Run(run::Command),
+    /// Bring pairs, answers, features or scores in from a file
+    Import(import::Args),
+    /// Write a study's answers and ground truth as a dataset
+    Export(export::Args),
     /// Choose tasks with known answers, to mix in among the work
     #[command(subcommand)]
     Gold(examples::Command),
@@ -181,6 +187,8 @@ async fn run(command: Command, context: &Context) -> Result<()> {
         Command::Predict(args) => predict::run(args, context).await,
         Command::Model(command) => model::run(command, context).await,
         Command::Run(command) => run::run(command, context).await,
+        Command::Import(args) => import::run(args, context).await,
+        Command::Export(args) => export::run(args, context).await,
         Command::Gold(command) => examples::run(Purpose::Gold, command, context).await,
         Command::Practice(command) => examples::run(Purpose::Practice, command, context).await,
         Command::Simulate(args) => simulate::run(args, context).await,

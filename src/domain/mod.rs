@@ -1,10 +1,12 @@
 //! The words of the product as types. Invariant: nothing here knows any other module.
 
 pub mod assignment;
+pub mod dataset;
 pub mod folds;
 pub mod ids;
 pub mod image;
 pub mod link;
+pub mod preference;
 pub mod question;
 pub mod run;
 pub mod sampling;

@@ -1,5 +1,6 @@
 //! The kinds of question. All that differs between them while they are being asked is here.
 
+use super::preference::CANDIDATES;
 use super::task::Subject;
 use super::vocabulary::{Attribute, Vocabulary};
 use super::word_enum;
@@ -16,6 +17,8 @@ word_enum! {
         Dominance = "dominance",
         /// The first difference that comes to mind, typed.
         Discovery = "discovery",
+        /// Which of two descriptions of a pair is the more natural.
+        Preference = "preference",
     }
 }
 
@@ -37,7 +40,7 @@ impl Question {
     /// As in the paper.
     pub fn usual_judges(self) -> i32 {
         match self {
-            Self::Prominence => 7,
+            Self::Prominence | Self::Preference => 7,
             Self::Comparison | Self::Presence => 5,
             Self::Dominance => 6,
             Self::Discovery => 3,
@@ -55,6 +58,7 @@ impl Question {
                 .flat_map(|a| [true, false].map(|present| dominance_option(&a.name, present)))
                 .collect(),
             Self::Discovery => Vec::new(),
+            Self::Preference => CANDIDATES.map(String::from).into(),
         }
     }
 
@@ -83,6 +87,7 @@ impl Question {
             Self::Presence => format!("Does “{attribute}” describe this {noun}?"),
             Self::Dominance => "Looking at these as a group, what pops out most?".into(),
             Self::Discovery => "What is the first difference that comes to mind?".into(),
+            Self::Preference => "Which description fits better?".into(),
         }
     }
 
@@ -97,6 +102,7 @@ impl Question {
                 .unwrap_or_default(),
             Self::Dominance => "Something that they have, or something that they lack.".into(),
             Self::Discovery => "A word or a short phrase.".into(),
+            Self::Preference => "Choose the more natural and appropriate one.".into(),
         }
     }
 

@@ -5,6 +5,7 @@ use rand::{Rng, RngExt};
 use serde::Serialize;
 
 use super::ids::{TaskId, WorkerId};
+use super::preference::{Descriptions, POSITIONS};
 use super::task::{Example, Task};
 use super::{seed, word_enum};
 
@@ -111,8 +112,21 @@ impl Batch<'_> {
 
 impl Showing {
     pub fn new(task: &Task, worker: WorkerId, role: Role, swapped: bool) -> Self {
-        let swapped = swapped && task.subject.right.is_some();
         let mut options = task.options.clone();
+        if let Some(descriptions) = Descriptions::of(&task.subject) {
+            // Sentences say "left" and "right", so it is they that change places, not the images.
+            options.rotate_left(swapped.into());
+            return Self {
+                position: 0,
+                task_id: task.id,
+                role,
+                swapped: descriptions.swapped,
+                options: POSITIONS.map(String::from).into(),
+                meanings: Some(options),
+                accepted: None,
+            };
+        }
+        let swapped = swapped && task.subject.right.is_some();
         if task.question.shuffles_options() {
             // By the worker alone, so that each word keeps its key from task to task.
             options.sort_by_cached_key(|option| seed::digest(worker.0 as u64, option));
@@ -135,6 +149,15 @@ impl Showing {
             meanings,
             accepted: None,
         }
+    }
+
+    /// The stored value of an option.
+    pub fn meaning(&self, id: &str) -> Option<&String> {
+        let position = self.options.iter().position(|option| option == id)?;
+        self.meanings
+            .as_ref()
+            .unwrap_or(&self.options)
+            .get(position)
     }
 
     /// The ids, as shown, of the options that pass.

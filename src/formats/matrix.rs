@@ -15,7 +15,8 @@ pub fn read<K: Copy + Eq + Hash>(
     key: &str,
     known: &Names<K>,
     columns: &[(usize, String)],
-) -> Result<Vec<(K, Vec<f32>)>, FileError> {
+    blanks: Blanks,
+) -> Result<Vec<(K, Vec<f64>)>, FileError> {
     let mut marks = Marks::default();
     let mut first_rows = HashMap::new();
     let rows = table.read(|row| {
@@ -29,7 +30,10 @@ pub fn read<K: Copy + Eq + Hash>(
         let numbers = columns.iter().map(|(position, column)| {
             let cell = row.at(*position);
             marks.note(cell, row.number());
-            parse(cell).ok_or_else(|| not_a_number(cell, column))
+            let blank = (cell.is_empty() && blanks == Blanks::AsNan).then_some(f64::NAN);
+            blank
+                .or_else(|| parse(cell))
+                .ok_or_else(|| not_a_number(cell, column))
         });
         Ok((name, numbers.collect::<Result<_, _>>()?))
     })?;
@@ -37,6 +41,13 @@ pub fn read<K: Copy + Eq + Hash>(
         .check(table.layout().separator == "semicolon")
         .map_err(|reason| table.refuse(reason))?;
     Ok(rows)
+}
+
+/// What an empty cell means.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Blanks {
+    Refused,
+    AsNan,
 }
 
 /// The other columns in which any row has a number. The rest are notes.
@@ -52,13 +63,14 @@ pub fn numeric_columns(table: &Table) -> Result<Vec<(usize, String)>, FileError>
     Ok(numeric.map(|(column, _)| column).collect())
 }
 
-fn parse(cell: &str) -> Option<f32> {
+fn parse(cell: &str) -> Option<f64> {
     let retyped = || {
         let plain: String = cell.nfkc().collect();
         plain.replace(',', ".").replace('−', "-").parse().ok()
     };
-    let number: f32 = cell.parse().ok().or_else(retyped)?;
-    number.is_finite().then_some(number)
+    let number: f64 = cell.parse().ok().or_else(retyped)?;
+    // Models compute in single precision.
+    (number as f32).is_finite().then_some(number)
 }
 
 fn not_a_number(cell: &str, column: &str) -> String {
@@ -113,11 +125,11 @@ impl Marks {
 mod tests {
     use super::*;
 
-    fn numbers(text: &str) -> Result<Vec<(u8, Vec<f32>)>, String> {
+    fn numbers(text: &str) -> Result<Vec<(u8, Vec<f64>)>, String> {
         let images = Names::new("an image", [("a", 0), ("b", 1)]);
         let table = Table::open("f.csv", text.as_bytes(), &["image"]).unwrap();
         numeric_columns(&table)
-            .and_then(|columns| read(&table, "image", &images, &columns))
+            .and_then(|columns| read(&table, "image", &images, &columns, Blanks::Refused))
             .map_err(|error| error.to_string())
     }
 

@@ -33,19 +33,19 @@ impl<T: Copy + PartialEq> Names<T> {
         };
         for (name, value) in entries {
             let name = name.into();
-            known.also(&name, value);
+            let meaning = known.folded.entry(fold(&name)).or_insert(Some(value));
+            if *meaning != Some(value) {
+                *meaning = None;
+            }
             known.exact.insert(name.clone(), value);
             known.names.push(name);
         }
         known
     }
 
-    /// Accepts another spelling, which messages do not offer.
+    /// Accepts another spelling, which messages do not offer. It never displaces a name.
     pub fn also(&mut self, spelling: &str, value: T) {
-        let meaning = self.folded.entry(fold(spelling)).or_insert(Some(value));
-        if *meaning != Some(value) {
-            *meaning = None;
-        }
+        self.folded.entry(fold(spelling)).or_insert(Some(value));
     }
 
     /// The exact name, or else the only one that differs in case, spaces, Unicode form or slashes.

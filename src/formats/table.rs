@@ -8,11 +8,12 @@
 use std::borrow::Cow;
 
 use serde::Serialize;
+use utoipa::ToSchema;
 
 use super::error::{FileError, quoted};
 use super::formula::unguard;
 use super::header::Header;
-use super::names::Names;
+use super::names::{Names, fold};
 use super::records::{Record, Records};
 use super::text::{composed, decode_with_encoding};
 
@@ -28,7 +29,7 @@ pub struct Table<'a> {
 }
 
 /// How a file was understood, to show to the person who chose it.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 pub struct Layout {
     pub encoding: &'static str,
     pub separator: &'static str,
@@ -100,6 +101,14 @@ impl<'a> Table<'a> {
     pub fn other_columns(&self) -> impl Iterator<Item = (usize, String)> {
         let others = self.header.others();
         others.map(|(position, name)| (position, unguard(name).into_owned()))
+    }
+
+    /// The position of a column that the file need not have.
+    pub fn optional_column(&self, column: &str) -> Option<usize> {
+        let mut others = self.header.others();
+        others
+            .find(|(_, name)| fold(name) == column)
+            .map(|(position, _)| position)
     }
 
     pub fn refuse(&self, reason: impl Into<String>) -> FileError {

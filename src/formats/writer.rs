@@ -9,7 +9,7 @@ use super::formula::guard;
 pub enum Cell<'a> {
     Text(&'a str),
     Integer(i64),
-    Number(f32),
+    Number(f64),
 }
 
 pub struct CsvWriter<W: Write> {

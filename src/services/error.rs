@@ -2,6 +2,7 @@ use std::fmt;
 use std::path::Path;
 
 use crate::domain::Invalid;
+use crate::formats::FileError;
 use crate::store::StoreError;
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -60,6 +61,12 @@ impl std::error::Error for Error {}
 impl From<Invalid> for Error {
     fn from(invalid: Invalid) -> Self {
         Self::Invalid(invalid.0)
+    }
+}
+
+impl From<FileError> for Error {
+    fn from(error: FileError) -> Self {
+        Self::Invalid(error.to_string())
     }
 }
 

@@ -120,7 +120,7 @@ fn attributes_to_ask(request: &SampleRequest, vocabulary: &Vocabulary) -> Result
         Question::Prominence => (2, false),
         Question::Dominance => (2, true),
         Question::Comparison | Question::Presence => (1, true),
-        Question::Discovery => (0, false),
+        Question::Discovery | Question::Preference => (0, false),
     };
     if !can_choose && !request.attributes.is_empty() {
         return Err(Error::Invalid(format!(
@@ -174,6 +174,11 @@ impl Pool {
         Ok(match question {
             Question::Prominence | Question::Discovery => {
                 self.pairs(None, question.as_str()).take(count).collect()
+            }
+            Question::Preference => {
+                return Err(Error::Invalid(
+                    "A preference task needs two descriptions. Import a preferences file.".into(),
+                ));
             }
             Question::Comparison => {
                 let supplies =

@@ -9,6 +9,7 @@ mod collection;
 mod features;
 mod floors;
 mod mturk;
+mod files;
 mod networks;
 mod questions;
 mod simulated_crowd;

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::views::{OptionView, TaskView};
 use crate::domain::ids::{ImageId, TaskId};
 use crate::domain::image;
+use crate::domain::preference::Descriptions;
 use crate::domain::showing::{Role, Showing};
 use crate::domain::study::Study;
 use crate::domain::task::Task;
@@ -71,7 +72,10 @@ impl<'s> Presenter<'s> {
             question, subject, ..
         } = &self.tasks[&showing.task_id];
         let option = |id: &String| {
-            let (label, help) = question.option_text(id, &self.vocabulary);
+            let (label, help) = match Descriptions::of(subject).zip(showing.meaning(id)) {
+                Some((both, candidate)) => (both.sentence(candidate).to_owned(), String::new()),
+                None => question.option_text(id, &self.vocabulary),
+            };
             OptionView {
                 id: id.clone(),
                 label,

@@ -1,0 +1,79 @@
+//! The files of a dataset. Import and export share these names and columns.
+
+use super::question::Question;
+use super::word_enum;
+
+word_enum! {
+    /// In an order in which they can be imported: folds can move only until pairs exist.
+    FileKind {
+        Groups = "groups",
+        Folds = "folds",
+        Categories = "categories",
+        Features = "features",
+        Scores = "scores",
+        Pairs = "pairs",
+        Votes = "votes",
+        Comparisons = "comparisons",
+        Presence = "presence",
+        Dominance = "dominance",
+        Discoveries = "discoveries",
+        Preferences = "preferences",
+    }
+}
+
+/// An export says what produced each answer in this column, and an import reads it back.
+pub const SOURCE_COLUMN: &str = "label_source";
+/// Whether a preference's description came from the model or from the judges' votes.
+pub const BASIS_COLUMN: &str = "described_by";
+
+impl FileKind {
+    /// The columns that a file must have. Features and scores go on with their numbers.
+    pub fn columns(self) -> &'static [&'static str] {
+        match self {
+            Self::Groups => &["image", "group"],
+            Self::Folds => &["image", "fold"],
+            Self::Categories => &["image", "category"],
+            Self::Features | Self::Scores => &["image"],
+            Self::Pairs => &["left", "right"],
+            Self::Votes => &["left", "right", "worker", "attribute"],
+            Self::Comparisons => &["left", "right", "worker", "attribute", "answer"],
+            Self::Presence => &["image", "worker", "attribute", "answer"],
+            Self::Dominance => &[
+                "category",
+                "first",
+                "second",
+                "worker",
+                "attribute",
+                "answer",
+            ],
+            Self::Discoveries => &["left", "right", "worker", "text"],
+            Self::Preferences => &[
+                "left",
+                "right",
+                "worker",
+                "description",
+                "baseline",
+                "answer",
+            ],
+        }
+    }
+
+    /// The question whose answers the file holds, if it holds answers.
+    pub fn question(self) -> Option<Question> {
+        Question::ALL
+            .iter()
+            .copied()
+            .find(|&question| Self::of(question) == self)
+    }
+
+    pub fn of(question: Question) -> Self {
+        match question {
+            Question::Prominence => Self::Votes,
+            Question::Comparison => Self::Comparisons,
+            Question::Presence => Self::Presence,
+            Question::Dominance => Self::Dominance,
+            Question::Discovery => Self::Discoveries,
+            Question::Preference => Self::Preferences,
+        }
+    }
+}
