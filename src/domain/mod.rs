@@ -6,6 +6,7 @@ pub mod folds;
 pub mod ids;
 pub mod image;
 pub mod link;
+pub mod money;
 pub mod preference;
 pub mod question;
 pub mod run;
