@@ -7,7 +7,6 @@ use std::f64::consts::PI;
 use super::head::rank_loss;
 use super::localiser::Localiser;
 use super::maps::Seen;
-
 use crate::learning::numerics::{add_scaled, dot};
 use crate::learning::{Comparison, LearnError, Meter};
 
