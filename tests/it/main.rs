@@ -12,6 +12,7 @@ mod floors;
 mod mturk;
 mod networks;
 mod questions;
+mod rankers;
 mod simulated_crowd;
 mod studies;
 mod vocabulary;

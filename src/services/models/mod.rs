@@ -17,8 +17,11 @@ use crate::domain::image::Image;
 use crate::domain::study::Study;
 use crate::learning::evaluation::Estimate;
 use crate::learning::rankers::Scores;
-use crate::learning::{Inputs, Model};
+use crate::learning::{Inputs, Model, Route};
 use crate::vision::FeatureKind;
+
+/// A feature map takes up to 150 kB, too much to hold for all of a large study.
+const MAPS_AT_ONCE: usize = 2048;
 
 /// What is known about a model without reading its weights.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -132,10 +135,17 @@ impl StoredModel {
     /// Scores images of the study, labelled or not, computing any features that they lack.
     pub async fn score_images(&self, app: &App, images: &[Image], watch: &Watch) -> Result<Scores> {
         let setup = &self.card.setup;
-        self.score(
-            inputs::of_images(app, &self.study, setup, self.features(), images, watch).await?,
-        )
-        .await
+        let reads_maps = setup
+            .routes
+            .iter()
+            .any(|choice| choice.ranker == Route::Stn);
+        let mut values = Vec::new();
+        for images in images.chunks(if reads_maps { MAPS_AT_ONCE } else { usize::MAX }) {
+            let inputs =
+                inputs::of_images(app, &self.study, setup, self.features(), images, watch).await?;
+            values.extend(self.score(inputs).await?.to_array());
+        }
+        Ok(Scores::new(setup.routes.len(), values))
     }
 
     /// Scores image files, given with their names, that are not in the study. They are not kept.
