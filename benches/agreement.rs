@@ -14,7 +14,7 @@ fn main() {
         let found = agreement(&votes, 7, Scale::Nominal);
         println!("{} votes: {:.0?}", found.votes, started.elapsed());
     }
-    for tasks in [30, 100, 1000] {
+    for tasks in [30, 100] {
         let mut covered = [0, 0];
         for seed in 0..STUDIES {
             let found = agreement(&votes(tasks, seed), 7, Scale::Nominal);

@@ -42,7 +42,7 @@ pub async fn run(args: Args, context: &Context) -> Result<()> {
     };
     if !found.ties.is_empty() {
         note(&format!(
-            "{} had a tie for first place, and got the tied label with the most votes overall.",
+            "{} had a tie for first place, which was settled by lot. The output marks each.",
             counted(found.ties.len(), "item")
         ));
     }

@@ -5,6 +5,7 @@ mod aggregate;
 mod agreement;
 mod attribute;
 mod context;
+mod demo;
 mod evaluate;
 mod examples;
 mod export;
@@ -81,6 +82,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Build a sample study with a simulated crowd and a trained model, and serve it
+    Demo(serve::Args),
     /// Run the web server
     Serve(serve::Args),
     /// Create, inspect and change studies
@@ -176,6 +179,7 @@ pub fn main() -> ExitCode {
 
 async fn run(command: Command, context: &Context) -> Result<()> {
     match command {
+        Command::Demo(args) => demo::run(args, context).await,
         Command::Serve(args) => serve::run(args, context).await,
         Command::Study(command) => study::run(command, context).await,
         Command::Image(command) => image::run(command, context).await,

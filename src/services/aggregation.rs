@@ -7,11 +7,12 @@ use serde::Serialize;
 use super::ballots::Ballots;
 use super::{App, Error, Result, blocking};
 use crate::domain::question::Question;
+use crate::domain::seed;
 use crate::domain::study::Study;
 use crate::domain::task::Task;
 use crate::formats::Table;
 use crate::stats::aggregation::Method;
-use crate::stats::{Indexer, Tally, Votes};
+use crate::stats::{Indexer, Votes};
 use crate::store;
 
 /// A table of this many numbers takes 400 MB.
@@ -24,7 +25,7 @@ pub struct Aggregated {
     pub labels: BTreeMap<String, String>,
     /// The probability of each item's label.
     pub confidence: BTreeMap<String, f64>,
-    /// The items whose first place is shared. Their label is the one with the most votes overall.
+    /// The items whose first place is shared. Their label is one of the tied, drawn by lot.
     pub ties: BTreeMap<String, Vec<String>>,
     pub posteriors: BTreeMap<String, BTreeMap<String, f64>>,
     /// The expected share of each worker's votes that are right.
@@ -127,7 +128,7 @@ fn aggregate<'a>(
             votes.workers()
         )));
     }
-    let (fit, popularity) = (method.fit(votes), Tally::new(votes).per_option());
+    let fit = method.fit(votes);
     let skills = workers
         .into_iter()
         .zip(&fit.skills)
@@ -142,7 +143,9 @@ fn aggregate<'a>(
     };
     for (task, item) in items.into_iter().enumerate() {
         let (labels, mut winners) = (labels_of(task), fit.winners(task));
-        winners.sort_by_key(|&option| (std::cmp::Reverse(popularity[option]), &labels[option]));
+        // A lot from the names is the same on every run, and favours no label.
+        winners
+            .sort_by_cached_key(|&option| seed::digest(0, &format!("{item}\n{}", labels[option])));
         if winners.len() > 1 {
             found.ties.insert(
                 item.clone(),

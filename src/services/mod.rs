@@ -8,6 +8,7 @@ mod app;
 pub mod audit;
 mod ballots;
 pub mod crowd;
+pub mod demo;
 pub mod discovery;
 mod error;
 pub mod examples;

@@ -76,6 +76,7 @@ pub async fn workers(app: &App, study: &Study) -> Result<Vec<WorkerReport>> {
             }
             let typed = question == Question::Discovery;
             questions.push(quality::Question {
+                name: question.as_str(),
                 labels,
                 typed,
                 fastest_ms: fastest_ms(question),

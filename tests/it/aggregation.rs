@@ -10,11 +10,11 @@ fn a_file_is_aggregated_without_a_database_and_ties_are_owned_up_to() {
         "Worker;Item;Label\na;x;dog\nb;x;dog\nc;x;cat\na;y;cat\nb;y;dog\n",
     );
     let found = project.json("aggregate v.csv --method majority");
-    assert_eq!(
-        found["labels"],
-        serde_json::json!({ "x": "dog", "y": "dog" })
+    assert_eq!(found["labels"]["x"], "dog");
+    let tied = found["ties"]["y"].as_array().unwrap();
+    assert!(
+        tied.len() == 2 && tied.contains(&found["labels"]["y"]) && found["ties"]["x"].is_null()
     );
-    assert_eq!(found["ties"], serde_json::json!({ "y": ["dog", "cat"] }));
     assert_eq!(found["confidence"]["y"], 0.5);
     assert!(
         project

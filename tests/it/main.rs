@@ -3,9 +3,11 @@
 mod support;
 
 mod aggregation;
+mod agreement;
 mod checks;
 mod cluster;
 mod collection;
+mod demo;
 mod features;
 mod files;
 mod floors;

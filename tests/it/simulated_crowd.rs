@@ -102,6 +102,36 @@ async fn a_crowd_passes_the_way_in_and_answers_every_kind_of_question() {
 }
 
 #[test]
+fn comparisons_and_votes_collected_over_http_train_a_model() {
+    let (project, _server, simulate) =
+        served_shoes(90, "--attributes attributes.txt --folds 3 --judges 3");
+    project.run("sample s --question comparison --count 900 --judges 1");
+    project.run("sample s --count 400");
+    project.run(&simulate);
+    project.run("train s --features gist --model paper");
+    project.write("pairs.csv", "left,right\n0.png,1.png\n");
+    assert_eq!(
+        project.json("predict s pairs.csv")[0]["differences"]
+            .as_array()
+            .unwrap()
+            .len(),
+        10
+    );
+    let found = project.json("evaluate s --features gist --model paper");
+    let at_one = |method: &str| number(&found["methods"][method]["accuracy"][0]);
+    println!(
+        "rankers {}, paper {}, prior {}",
+        found["ranker_accuracy"],
+        at_one("paper"),
+        at_one("prior")
+    );
+    assert!(
+        number(&found["ranker_accuracy"]) > 0.7 && at_one("paper") > at_one("prior") + 0.05,
+        "{found}"
+    );
+}
+
+#[test]
 fn bad_workers_are_flagged_with_evidence_and_checks_stay_out_of_the_figures() {
     let (project, _server, simulate) =
         served_shoes(60, &format!("{PLAIN} --attention-checks 1 --repeats 2"));

@@ -11,6 +11,8 @@ use super::{Shown, spread};
 use crate::domain::seed;
 use crate::simulation::shoes::ATTRIBUTES;
 
+/// An attribute comes to mind in proportion to this power of its difference. It sets the noise.
+const SHARPNESS: i32 = 2;
 /// How far workers differ in their liking for a word, as a log-normal sigma.
 const TASTE: f64 = 0.3;
 /// How often a worker reacts to the same images just as before.
@@ -142,10 +144,7 @@ impl Judge {
     }
 
     fn salience(&mut self, word: &str, left: &Look, right: &Look) -> f64 {
-        self.difference(word, left, right)
-            .abs()
-            .powf(left.sharpness())
-            * self.sense(word).appeal
+        self.difference(word, left, right).abs().powi(SHARPNESS) * self.sense(word).appeal
     }
 
     /// How much having an attribute, or with "not", lacking it, stands out in a group of images.

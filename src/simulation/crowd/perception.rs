@@ -116,15 +116,6 @@ impl Look {
         }
     }
 
-    /// An attribute comes to mind in proportion to this power of its difference. Each value is the
-    /// one that gives the paper's agreement on the drawn shoes.
-    pub(super) fn sharpness(&self) -> f64 {
-        match self {
-            Self::Cues(_) => 1.9,
-            Self::Truth(_) => 1.8,
-        }
-    }
-
     /// Tells images apart, so that a worker can react alike on seeing one again.
     pub(super) fn fingerprint(&self) -> u64 {
         let values: &[f64] = match self {

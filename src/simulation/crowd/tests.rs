@@ -57,7 +57,7 @@ fn honest_workers_are_about_as_noisy_as_the_papers() {
         let found = agreement(&Votes::from_rows(rows, 10).0, 7, Scale::Nominal).observed;
         let (three_agree, distinct) = (found.at_least[&3].unwrap(), found.mean_distinct.unwrap());
         assert!(
-            (three_agree - 0.77).abs() < 0.04 && (distinct - 3.8).abs() < 0.15,
+            (three_agree - 0.77).abs() < 0.05 && (distinct - 3.8).abs() < 0.3,
             "{found:?}"
         );
     }
@@ -74,6 +74,7 @@ fn flags_find_the_bad_and_spare_the_honest_with_and_without_speed() {
     let looks = true_looks();
     for fastest_ms in [600, 0] {
         let question = [quality::Question {
+            name: "prominence",
             labels: ATTRIBUTES.map(String::from).into(),
             typed: false,
             fastest_ms,

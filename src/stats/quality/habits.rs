@@ -34,7 +34,7 @@ pub(super) fn speed(answers: &[Answered], questions: &[Question]) -> Option<Flag
     })
 }
 
-pub(super) fn same_position(answers: &[Answered]) -> Option<Flag> {
+pub(super) fn same_position(answers: &[Answered], questions: &[Question]) -> Option<Flag> {
     let by_question = |question: usize| {
         let placed = answers
             .iter()
@@ -46,12 +46,12 @@ pub(super) fn same_position(answers: &[Answered]) -> Option<Flag> {
         (moved && is_habit(times, all, 0.5)).then(|| Flag {
             signal: Signal::SamePosition,
             evidence: format!(
-                "Chose the option in position {} on {times} of {all} tasks, whatever stood there.",
-                position + 1
+                "Chose the option in position {} on {times} of {all} {} tasks, whatever stood there.",
+                position + 1, questions[question].name
             ),
         })
     };
-    (0..=answers.iter().map(|answer| answer.question).max()?).find_map(by_question)
+    (0..questions.len()).find_map(by_question)
 }
 
 /// A word that the other judges of the same tasks also favour is no habit.
@@ -80,9 +80,9 @@ pub(super) fn same_word(
             let (all, due) = (chosen[worker].len(), due[worker]);
             if let Some((word, times)) = favourite.filter(|f| is_habit(f.1, all, due / all as f64))
             {
-                let word = &question.labels[word];
+                let (word, name) = (&question.labels[word], question.name);
                 let evidence = format!(
-                    "Answered “{word}” on {times} of {all} tasks, where the other judges' answers suggest about {due:.0}."
+                    "Answered “{word}” on {times} of {all} {name} tasks, where the other judges' answers suggest about {due:.0}."
                 );
                 flags[worker] = Some(Flag {
                     signal: Signal::SameWord,

@@ -54,6 +54,7 @@ pub enum CheckKind {
 /// What the signals need to know of a kind of question.
 #[derive(Clone, Debug)]
 pub struct Question {
+    pub name: &'static str,
     pub labels: Vec<String>,
     /// The labels are words that workers typed, so there was nothing to click at random.
     pub typed: bool,
@@ -92,7 +93,7 @@ pub fn flags(crowd: &[Conduct], questions: &[Question]) -> Vec<Vec<Flag>> {
         let answers = &crowd[worker].answers;
         let found = [
             habits::speed(answers, questions),
-            habits::same_position(answers),
+            habits::same_position(answers, questions),
             same_word,
             random,
         ];

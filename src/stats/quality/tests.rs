@@ -5,6 +5,7 @@ use super::*;
 
 fn question(options: usize) -> [Question; 1] {
     [Question {
+        name: "prominence",
         labels: (0..options).map(|o| format!("word {o}")).collect(),
         typed: false,
         fastest_ms: 600,
@@ -107,7 +108,7 @@ fn a_constant_word_is_flagged_unless_the_tasks_call_for_it() {
     assert!(
         found[0]
             .evidence
-            .starts_with("Answered “word 3” on 30 of 30 tasks"),
+            .starts_with("Answered “word 3” on 30 of 30 prominence tasks"),
         "{found:?}"
     );
     assert_eq!(

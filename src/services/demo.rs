@@ -1,0 +1,159 @@
+//! The demo's study of drawn shoes. Each step can be repeated, so an interrupted demo carries on.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
+use super::import::{Import, import};
+use super::sampling::{self, SampleRequest};
+use super::studies::{self, NewStudy};
+use super::{Actor, App, Error, Result, blocking, images};
+use crate::domain::dataset::FileKind;
+use crate::domain::image;
+use crate::domain::question::Question;
+use crate::domain::settings::Settings;
+use crate::domain::study::Study;
+use crate::domain::vocabulary::NewAttribute;
+use crate::simulation::crowd::Look;
+use crate::simulation::shoes::{ATTRIBUTES, Shoe, catalogue};
+use crate::vision::picture;
+
+const SHOES: usize = 300;
+const IMAGE_WIDTH: u32 = 480;
+/// The question, its tasks and their judges.
+const CROWD_WORK: [(Question, usize, i32); 5] = [
+    (Question::Presence, 800, 1),
+    (Question::Dominance, 315, 2),
+    (Question::Discovery, 40, 3),
+    (Question::Comparison, 1200, 3),
+    (Question::Prominence, 600, 7),
+];
+const VISITOR_PAIRS: usize = 40;
+
+/// In the order of [`ATTRIBUTES`].
+const HELP: [&str; 10] = [
+    "Made for sport, or looks it",
+    "Easy to wear all day",
+    "Glossy or polished",
+    "Tough enough for rough ground",
+    "Ornate or dressed up",
+    "Bright, or of many colors",
+    "In a traditionally feminine style",
+    "A high heel or a high shaft",
+    "Right for a suit or a ceremony",
+    "Sleek and fashionable",
+];
+
+/// The demo's study, made on first asking. A lead's own study of that name is left alone.
+pub async fn study(app: &App, actor: &Actor) -> Result<Study> {
+    let existing = studies::list(app).await?;
+    let mut name = "demo".to_owned();
+    for number in 2.. {
+        match existing.iter().find(|study| study.name == name) {
+            None => break,
+            Some(study) if looks(app, study).await?.len() > SHOES / 2 => return Ok(study.clone()),
+            Some(_) => name = format!("demo-{number}"),
+        }
+    }
+    let blobs = app.blobs.clone();
+    let store = move |(name, shoe): (String, Shoe)| {
+        let stored = images::store_file(
+            &blobs,
+            &name,
+            &picture::display_copy(&shoe.draw(IMAGE_WIDTH)),
+        )?;
+        stored.map_err(|skipped| Error::Internal(skipped.reason))
+    };
+    let images: Vec<_> = blocking(move || shoes().into_par_iter().map(store).collect()).await?;
+    let attribute = |(name, help): (&str, &str)| NewAttribute {
+        name: name.into(),
+        help: help.into(),
+    };
+    let new = NewStudy {
+        name,
+        folds: 5,
+        settings: Settings {
+            noun: "shoe".into(),
+            attention_checks: 1,
+            repeats: 1,
+            ..Settings::default()
+        },
+        attributes: ATTRIBUTES.into_iter().zip(HELP).map(attribute).collect(),
+    };
+    studies::create(app, actor, &new, &images).await
+}
+
+/// The true attributes of the study's drawn shoes, by the address at which workers get each.
+pub async fn looks(app: &App, study: &Study) -> Result<HashMap<String, Look>> {
+    let drawn: HashMap<String, Shoe> = shoes().into_iter().collect();
+    let images = images::list(app, study).await?;
+    let look = |found: &image::Image| {
+        Some((
+            image::url(&found.display),
+            Look::of_shoe(drawn.get(&found.name)?),
+        ))
+    };
+    Ok(images.iter().filter_map(look).collect())
+}
+
+/// Adds the simulated crowd's tasks, unless the study has them.
+pub async fn add_crowd_work(app: &App, actor: &Actor, study: &Study) -> Result<()> {
+    let rows = shoes()
+        .into_iter()
+        .map(|(name, shoe)| format!("{name},{}\n", shoe.style.name()));
+    let file = format!("image,category\n{}", String::from_iter(rows));
+    import(
+        app,
+        actor,
+        study,
+        &Import::new(FileKind::Categories, "the drawn shoes' styles", file.into()),
+    )
+    .await?;
+    for (question, tasks, judges) in CROWD_WORK {
+        top_up(app, actor, study, question, tasks, judges).await?;
+    }
+    Ok(())
+}
+
+/// Adds the pairs that the simulated crowd leaves for the visitor, unless the study has them.
+pub async fn add_visitor_work(app: &App, actor: &Actor, study: &Study) -> Result<()> {
+    let [.., (question, tasks, judges)] = CROWD_WORK;
+    top_up(app, actor, study, question, tasks + VISITOR_PAIRS, judges).await
+}
+
+async fn top_up(
+    app: &App,
+    actor: &Actor,
+    study: &Study,
+    question: Question,
+    tasks: usize,
+    judges: i32,
+) -> Result<()> {
+    let progress = studies::overview(app, study).await?.progress;
+    let has = progress
+        .iter()
+        .find(|row| row.question == question)
+        .map_or(0, |row| row.tasks as usize);
+    if has < tasks {
+        let request = SampleRequest {
+            question,
+            count: tasks - has,
+            seed: 0,
+            attributes: Vec::new(),
+            judges: Some(judges),
+        };
+        sampling::sample(app, actor, study, &request).await?;
+    }
+    Ok(())
+}
+
+fn shoes() -> Vec<(String, Shoe)> {
+    let named = |(number, shoe): (usize, Shoe)| {
+        (format!("drawn-{}-{number:03}.jpg", shoe.style.name()), shoe)
+    };
+    catalogue(SHOES, 0)
+        .into_iter()
+        .enumerate()
+        .map(named)
+        .collect()
+}
