@@ -1,7 +1,7 @@
 CREATE TABLE studies (
     id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     name        text NOT NULL UNIQUE,
-    state       text NOT NULL DEFAULT 'open' CHECK (state IN ('open', 'paused', 'closed')),
+    state       text NOT NULL DEFAULT 'open' CHECK (state IN ('open', 'paused', 'closed', 'archived')),
     folds       integer NOT NULL CHECK (folds >= 1),
     settings    jsonb NOT NULL,
     preview_key text NOT NULL UNIQUE DEFAULT replace(gen_random_uuid()::text, '-', ''),

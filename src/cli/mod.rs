@@ -1,6 +1,7 @@
 //! The command line, a file per command. Invariant: standard output carries the result and nothing
 //! else; progress and warnings go to standard error.
 
+mod account;
 mod aggregate;
 mod agreement;
 mod attribute;
@@ -141,6 +142,9 @@ enum Command {
     Features(features::Args),
     /// Show what workers wrote at the end
     Feedback(records::Args),
+    /// List and add leads, print a sign-in link, or reset a password
+    #[command(subcommand)]
+    Account(account::Command),
     /// Show who changed what in a study
     Log(records::Args),
     #[command(name = crate::cluster::SUPERVISE_COMMAND, hide = true)]
@@ -204,6 +208,7 @@ async fn run(command: Command, context: &Context) -> Result<()> {
         Command::Report(command) => report::run(command, context).await,
         Command::Features(args) => features::run(args, context).await,
         Command::Feedback(args) => records::feedback(args, context).await,
+        Command::Account(command) => account::run(command, context).await,
         Command::Log(args) => records::log(args, context).await,
         Command::SuperviseDatabase => Ok(crate::cluster::supervise(&context.config.data_dir)?),
     }

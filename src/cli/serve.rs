@@ -5,6 +5,7 @@ use url::Url;
 
 use super::Context;
 use crate::config::{DEFAULT_BIND, MTURK_ORIGINS, ServerConfig};
+use crate::services::accounts::leads;
 use crate::services::{Error, Result, links};
 use crate::web::Server;
 
@@ -27,9 +28,18 @@ pub struct Args {
 
 pub async fn run(args: Args, context: &Context) -> Result<()> {
     let (server, url) = prepare(args, context).await?;
-    context.report(&json!({ "url": url }), || {
-        format!("Prominent is serving at {url}")
-    })?;
+    let sign_in = leads::first_link(context.app().await?)
+        .await?
+        .map(|link| link.url);
+    context.report(
+        &json!({ "url": url, "sign_in": sign_in }),
+        || match &sign_in {
+            Some(link) => format!(
+                "Prominent is serving at {url}\nSign in with this link, which works once: {link}"
+            ),
+            None => format!("Prominent is serving at {url}"),
+        },
+    )?;
     server.run().await
 }
 

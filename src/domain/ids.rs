@@ -23,5 +23,8 @@ id_types!(
     RunId,
     LinkId,
     WorkerId,
-    AssignmentId
+    AssignmentId,
+    LeadId,
+    CredentialId,
+    InvitationId
 );

@@ -1,5 +1,6 @@
 //! The words of the product as types. Invariant: nothing here knows any other module.
 
+pub mod account;
 pub mod assignment;
 pub mod dataset;
 pub mod folds;
@@ -7,6 +8,8 @@ pub mod ids;
 pub mod image;
 pub mod link;
 pub mod money;
+pub mod paging;
+pub mod pay;
 pub mod preference;
 pub mod question;
 pub mod run;
@@ -14,6 +17,7 @@ pub mod sampling;
 pub mod seed;
 pub mod settings;
 pub mod showing;
+pub mod starters;
 pub mod study;
 pub mod task;
 pub mod text;

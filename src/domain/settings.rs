@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::pay::Pay;
 use super::question::Question;
 use super::{Invalid, text, word_enum};
 
@@ -32,6 +33,7 @@ pub struct Settings {
     pub early_stopping: Option<StopRule>,
     /// The share of tasks that get every judge even under early stopping.
     pub full_share: f64,
+    pub pay: Pay,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -70,6 +72,7 @@ impl Default for Settings {
             repeats: 0,
             early_stopping: None,
             full_share: 0.2,
+            pay: Pay::default(),
         }
     }
 }
@@ -101,6 +104,7 @@ impl Settings {
         between("gold tasks", self.gold_tasks, 0, 20)?;
         between("repeats", self.repeats, 0, 20)?;
         between("full share", self.full_share, 0.01, 1.0)?;
+        self.pay.check()?;
         self.comprehension
             .iter()
             .try_for_each(ComprehensionQuestion::check)

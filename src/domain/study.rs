@@ -5,7 +5,7 @@ use super::ids::StudyId;
 use super::settings::Settings;
 use super::{Invalid, text, word_enum};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
 pub struct Study {
     #[serde(skip)]
     pub id: StudyId,
@@ -20,7 +20,7 @@ pub struct Study {
 
 word_enum! {
     /// Only an open study leases new work. In any state, people in mid-batch can finish.
-    StudyState { Open = "open", Paused = "paused", Closed = "closed" }
+    StudyState { Open = "open", Paused = "paused", Closed = "closed", Archived = "archived" }
 }
 
 /// A study's name also names its export folder and its pages, so it must be one path segment.

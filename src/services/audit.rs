@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::{App, Result};
 use crate::domain::ids::StudyId;
+use crate::domain::paging::{Page, Paging};
 use crate::domain::study::Study;
 pub use crate::store::audit::AuditEntry;
 use crate::store::{self, Conn};
@@ -32,4 +33,9 @@ impl Actor {
 
 pub async fn log(app: &App, study: &Study) -> Result<Vec<AuditEntry>> {
     Ok(store::audit::list(&mut app.db.connect().await?, study.id).await?)
+}
+
+/// Newest first.
+pub async fn page(app: &App, study: &Study, paging: Paging) -> Result<Page<AuditEntry>> {
+    Ok(store::audit::page(&mut app.db.snapshot().await?, study.id, paging).await?)
 }

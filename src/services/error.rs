@@ -15,6 +15,8 @@ pub enum Error {
     Forbidden(String),
     NotFound(String),
     Conflict(String),
+    /// Too many tries; waiting helps.
+    Throttled(String),
     /// Trying again may work. The message is for the operator, not for visitors.
     Unavailable(String),
     /// The message is for the operator, not for visitors.
@@ -37,6 +39,7 @@ impl Error {
             Self::Forbidden(_) => "forbidden",
             Self::NotFound(_) => "not_found",
             Self::Conflict(_) => "conflict",
+            Self::Throttled(_) => "throttled",
             Self::Unavailable(_) => "unavailable",
             Self::Internal(_) => "internal",
         }
@@ -50,6 +53,7 @@ impl fmt::Display for Error {
         | Self::Forbidden(message)
         | Self::NotFound(message)
         | Self::Conflict(message)
+        | Self::Throttled(message)
         | Self::Unavailable(message)
         | Self::Internal(message)) = self;
         f.write_str(message)

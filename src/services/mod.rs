@@ -2,11 +2,13 @@
 //!
 //! A service takes a study that its caller is already allowed to use.
 
+pub mod accounts;
 pub mod aggregation;
 pub mod agreement;
 mod app;
 pub mod audit;
 mod ballots;
+pub mod browsing;
 pub mod crowd;
 pub mod demo;
 pub mod discovery;
@@ -15,17 +17,22 @@ pub mod examples;
 pub mod exclusion;
 pub mod export;
 pub mod features;
+pub mod founding;
 pub mod images;
 pub mod import;
 pub mod jobs;
 pub mod links;
+pub mod methods;
 pub mod models;
+pub mod progress;
 pub mod quality;
 pub mod reports;
 pub mod sampling;
+pub mod showcase;
 pub mod studies;
 pub mod training;
 pub mod vocabulary;
+pub mod worker_review;
 
 pub use app::{App, blocking};
 pub use audit::Actor;

@@ -49,6 +49,18 @@ pub async fn create(
     new: &NewStudy,
     images: &[NewImage],
 ) -> Result<Study> {
+    let (mut tx, study) = begin_creating(app, actor, new, images).await?;
+    tx.commit().await?;
+    Ok(study)
+}
+
+/// The caller commits.
+pub(super) async fn begin_creating(
+    app: &App,
+    actor: &Actor,
+    new: &NewStudy,
+    images: &[NewImage],
+) -> Result<(store::Conn, Study)> {
     let name = check_new(app, new).await?;
     let mut tx = app.db.begin().await?;
     let study = store::studies::insert(&mut tx, &name, new.folds, &new.settings).await?;
@@ -64,8 +76,7 @@ pub async fn create(
             json!({ "images": images.len(), "folds": new.folds }),
         )
         .await?;
-    tx.commit().await?;
-    Ok(study)
+    Ok((tx, study))
 }
 
 fn name_taken(name: &str) -> Error {

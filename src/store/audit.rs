@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 use super::sql::{from_row, sql};
 use super::{Conn, Result};
 use crate::domain::ids::StudyId;
+use crate::domain::paging::{Page, Paging};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct AuditEntry {
@@ -44,4 +45,20 @@ pub async fn list(conn: &mut Conn, study: StudyId) -> Result<Vec<AuditEntry>> {
         .bind(study)
         .all(conn)
         .await
+}
+
+/// Newest first.
+pub async fn page(conn: &mut Conn, study: StudyId, paging: Paging) -> Result<Page<AuditEntry>> {
+    let total = sql("SELECT count(*) FROM audit_log WHERE study_id = $1")
+        .bind(study)
+        .one(conn)
+        .await?;
+    let entries =
+        sql("SELECT * FROM audit_log WHERE study_id = $1 ORDER BY id DESC OFFSET $2 LIMIT $3")
+            .bind(study)
+            .bind(paging.offset())
+            .bind(paging.limit())
+            .all(conn)
+            .await?;
+    Ok(Page::new(entries, total, paging))
 }

@@ -1,11 +1,15 @@
 //! Every query. Invariant: no SQL is written outside this folder and `migrations/`, and no value
 //! is ever formatted into a statement.
 
+pub mod accounts;
+pub mod activity;
 pub mod answers;
 pub mod assignments;
 pub mod attributes;
 pub mod audit;
 pub mod ballots;
+pub mod browsing;
+pub mod cloning;
 pub mod conduct;
 mod db;
 pub mod examples;

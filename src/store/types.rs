@@ -102,7 +102,7 @@ macro_rules! json_columns {
     )+};
 }
 
-pub(crate) use {travels_as, word_columns};
+pub(crate) use {id_columns, json_columns, travels_as, word_columns};
 
 macro_rules! wire {
     ($type:ty, $sql:ty) => {

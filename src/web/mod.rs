@@ -1,8 +1,26 @@
 //! HTTP. Invariant: a handler parses, calls a service and renders, and holds no state of its own.
 
+mod api;
 pub mod assets;
+pub mod charts;
 pub mod crowd;
 pub mod errors;
+pub mod format;
+pub mod lead;
+pub mod routing;
 mod server;
 
 pub use server::Server;
+
+/// Every route that the server has.
+pub fn endpoints() -> Vec<routing::Endpoint> {
+    [
+        crowd::endpoints(),
+        server::endpoints(),
+        api::endpoints(),
+        lead::endpoints(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}

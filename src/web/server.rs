@@ -5,7 +5,8 @@ use actix_web::middleware::DefaultHeaders;
 use actix_web::web::{self, Data};
 use actix_web::{HttpResponse, HttpServer};
 
-use super::{crowd, errors};
+use super::errors;
+use super::routing::{self, Endpoint, Gate};
 use crate::config::ServerConfig;
 use crate::services::{self, App, Result};
 
@@ -28,8 +29,7 @@ impl Server {
                         .add(("X-Content-Type-Options", "nosniff"))
                         .add(("Cache-Control", "no-store")),
                 )
-                .route("/healthz", web::get().to(health))
-                .configure(crowd::routes)
+                .configure(|config| routing::register(config, super::endpoints()))
                 .default_service(web::to(errors::no_such_route))
         });
         Ok(Self(
@@ -48,6 +48,10 @@ impl Server {
         sweeper.abort();
         Ok(served?)
     }
+}
+
+pub(super) fn endpoints() -> Vec<Endpoint> {
+    vec![Endpoint::new("GET /healthz", Gate::Crowd, health)]
 }
 
 async fn health(app: Data<App>) -> Result<HttpResponse> {

@@ -109,6 +109,19 @@ impl CrossValidation {
         all().map(move |(fold, pair)| (fold, &labels.pairs[pair], 1.0 / times[pair]))
     }
 
+    /// Each tested pair's likeliest prediction, in the last fold that tests it.
+    pub fn predictions(&self, labels: &Labels, method: Method) -> Vec<Option<usize>> {
+        let mut predictions = vec![None; labels.pairs.len()];
+        for fold in &self.folds {
+            for &pair in &fold.tested {
+                let chances = fold.prediction(method, &labels.pairs[pair]);
+                predictions[pair] =
+                    (0..chances.len()).max_by(|&a, &b| chances[a].total_cmp(&chances[b]));
+            }
+        }
+        predictions
+    }
+
     /// Each tested pair's credit at `k`.
     pub fn credits(&self, labels: &Labels, method: Method, k: usize) -> Vec<Option<f64>> {
         self.by_pair(labels, |_, fold, pair| {

@@ -29,6 +29,8 @@ pub const MAX_K: usize = 5;
 pub struct Evaluation {
     pub report: Report,
     pub credits: Vec<Option<f64>>,
+    /// Each pair's predicted attribute, in the last fold that tested it.
+    pub predictions: Vec<Option<usize>>,
 }
 
 /// Cross-validates the recipe's model and every baseline. `auto` is evaluated beside `paper`.
@@ -123,7 +125,11 @@ pub fn evaluate(
         methods,
     };
     let credits = credits.remove(&model).unwrap_or_default();
-    Ok(Evaluation { report, credits })
+    Ok(Evaluation {
+        report,
+        credits,
+        predictions: validation.predictions(labels, model),
+    })
 }
 
 const NO_COMPARISONS: &str = "No held-out fold has a comparison that orders two of its images.";

@@ -91,7 +91,7 @@ async fn try_to_begin(tx: &mut Conn, seat: &mut Seat) -> Result<Option<Assignmen
     }
     let wanted = allowance(tx, seat, &worker).await?;
     let turned_away = match seat.study.state {
-        StudyState::Closed => Some(AssignmentState::Complete),
+        StudyState::Closed | StudyState::Archived => Some(AssignmentState::Complete),
         StudyState::Paused => Some(AssignmentState::Paused),
         StudyState::Open => (wanted <= 0).then_some(AssignmentState::Capped),
     };

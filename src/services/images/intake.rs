@@ -33,6 +33,17 @@ pub struct Skipped {
     pub reason: String,
 }
 
+impl Intake {
+    pub(super) fn record(&mut self, outcomes: Vec<std::result::Result<NewImage, Skipped>>) {
+        for outcome in outcomes {
+            match outcome {
+                Ok(image) => self.images.push(image),
+                Err(skipped) => self.skipped.push(skipped),
+            }
+        }
+    }
+}
+
 /// Stores every image below a folder, on all cores.
 pub async fn store_folder(app: &App, folder: &Path, on_progress: OnProgress) -> Result<Intake> {
     let (blobs, folder) = (app.blobs.clone(), folder.to_owned());
@@ -51,12 +62,7 @@ pub async fn store_folder(app: &App, folder: &Path, on_progress: OnProgress) -> 
             on_progress(done.fetch_add(1, Ordering::Relaxed) + 1, files.len());
             outcome
         });
-        for outcome in outcomes.collect::<Result<Vec<_>>>()? {
-            match outcome {
-                Ok(image) => intake.images.push(image),
-                Err(skipped) => intake.skipped.push(skipped),
-            }
-        }
+        intake.record(outcomes.collect::<Result<_>>()?);
         Ok(intake)
     })
     .await
@@ -92,16 +98,14 @@ fn image_files(folder: &Path, skipped: &mut Vec<Skipped>) -> Result<Vec<(String,
             .to_string_lossy()
             .into_owned()
     };
-    let is_hidden = |entry: &walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() > 0 && (name.starts_with('.') || name == "__MACOSX")
-    };
 
     let mut files = Vec::new();
     for entry in WalkDir::new(folder)
         .follow_links(true)
         .into_iter()
-        .filter_entry(|entry| !is_hidden(entry))
+        .filter_entry(|entry| {
+            entry.depth() == 0 || !is_hidden(&entry.file_name().to_string_lossy())
+        })
     {
         match entry {
             Ok(entry) if entry.file_type().is_file() && has_image_extension(entry.path()) => {
@@ -118,7 +122,12 @@ fn image_files(folder: &Path, skipped: &mut Vec<Skipped>) -> Result<Vec<(String,
     Ok(files)
 }
 
-fn has_image_extension(path: &Path) -> bool {
+/// Whether a file or folder of this name is the system's and not the user's.
+pub(super) fn is_hidden(name: &str) -> bool {
+    name.starts_with('.') || name == "__MACOSX"
+}
+
+pub(super) fn has_image_extension(path: &Path) -> bool {
     path.extension().is_some_and(|found| {
         IMAGE_EXTENSIONS
             .iter()

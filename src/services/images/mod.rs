@@ -1,11 +1,13 @@
 //! A study's images: adding, finding, serving and withdrawing them.
 
 mod intake;
+mod upload;
 
 use std::collections::HashMap;
 
 pub use intake::{Intake, Skipped, store_file, store_folder};
 use serde_json::json;
+pub use upload::{Upload, store_uploads};
 
 use super::{Actor, App, Error, Result, blocking};
 use crate::blobs::Shelf;

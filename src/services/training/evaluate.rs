@@ -31,11 +31,16 @@ pub struct Evaluated {
 
 /// One tested pair's credit at k = 1 under the evaluated model.
 #[derive(Serialize, Deserialize)]
-struct PairCredit {
-    images: [String; 2],
+pub struct PairCredit {
+    pub images: [String; 2],
     /// The first image of each one's group.
     groups: [usize; 2],
-    credit: f64,
+    pub credit: f64,
+    pub predicted: String,
+}
+
+pub async fn tested_pairs(app: &App, evaluated: &Evaluated) -> Result<Vec<PairCredit>> {
+    read_file(app, &evaluated.credits_file).await
 }
 
 impl Evaluate {
@@ -69,19 +74,20 @@ impl Job for Evaluate {
             let evaluation =
                 evaluation::evaluate(&labels, &names, &inputs, &recipe, self.folds, meter)?;
             let leaders = labels.group_leaders();
-            let credits =
-                labels
-                    .pairs
-                    .iter()
-                    .zip(&evaluation.credits)
-                    .filter_map(|(pair, credit)| {
-                        let ends = [pair.left, pair.right];
-                        Some(PairCredit {
-                            images: ends.map(|image| images[image].name.clone()),
-                            groups: ends.map(|image| leaders[image]),
-                            credit: (*credit)?,
-                        })
-                    });
+            let credits = labels
+                .pairs
+                .iter()
+                .zip(&evaluation.credits)
+                .zip(&evaluation.predictions)
+                .filter_map(|((pair, credit), predicted)| {
+                    let ends = [pair.left, pair.right];
+                    Some(PairCredit {
+                        images: ends.map(|image| images[image].name.clone()),
+                        groups: ends.map(|image| leaders[image]),
+                        credit: (*credit)?,
+                        predicted: names[(*predicted)?].clone(),
+                    })
+                });
             Ok::<_, LearnError>((credits.collect::<Vec<_>>(), evaluation.report))
         });
         let (credits, report) = evaluating.await?;

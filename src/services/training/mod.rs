@@ -8,7 +8,7 @@ mod options;
 mod train;
 
 pub use choices::RouteChoice;
-pub use evaluate::{Contender, Evaluate, Evaluated, RunComparison, compare};
+pub use evaluate::{Contender, Evaluate, Evaluated, RunComparison, compare, tested_pairs};
 pub use options::Options;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};

@@ -5,7 +5,7 @@ use crate::learning::{ModelKind, Route};
 use crate::vision::FeatureKind;
 
 /// What a lead can ask of training. Whatever is left out is chosen from what the study has.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Options {
     pub features: Vec<FeatureKind>,

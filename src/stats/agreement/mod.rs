@@ -50,6 +50,13 @@ pub struct Consensus {
     pub reason: Option<String>,
 }
 
+impl Consensus {
+    /// The paper's headline figure.
+    pub fn three_agree(&self) -> Option<f64> {
+        self.at_least.get(&3).copied().flatten()
+    }
+}
+
 /// The figures that judges would reach on the same tasks without looking at them.
 #[derive(Clone, Debug, Serialize)]
 pub struct Chance {

@@ -5,11 +5,12 @@ mod page;
 
 use actix_web::http::{Method, header};
 use actix_web::middleware::{Compress, DefaultHeaders};
-use actix_web::web::{self, Data, Path, ServiceConfig};
-use actix_web::{HttpRequest, HttpResponse, guard};
+use actix_web::web::{Data, Path};
+use actix_web::{HttpRequest, HttpResponse, Route};
 pub use page::error_page;
 
 use super::assets;
+use super::routing::{Endpoint, Gate};
 use crate::services::{App, Result, images};
 
 macro_rules! embedded {
@@ -28,51 +29,38 @@ const FILES: &[(&str, &str)] = &embedded![
     "preview.js"
 ];
 
-pub fn routes(config: &mut ServiceConfig) {
+pub fn endpoints() -> Vec<Endpoint> {
     // A sandboxed frame has no origin of its own. With no cookies, allowing any gives nothing away.
-    let any_origin = || DefaultHeaders::new().add((header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"));
-    config
-        .service(
-            web::resource("/w/{key}")
-                .wrap(Compress::default())
-                .get(page::entry),
+    let any_origin = |route: Route| {
+        route.wrap(DefaultHeaders::new().add((header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")))
+    };
+    let compressed = |route: Route| route.wrap(Compress::default());
+    let mut all = vec![
+        Endpoint::new("GET /w/{key}", Gate::Crowd, page::entry).around(compressed),
+        Endpoint::new("GET /preview/{key}", Gate::Crowd, page::preview).around(compressed),
+        Endpoint::new("GET /assets/crowd/{name}", Gate::Crowd, asset)
+            .around(compressed)
+            .around(any_origin),
+        Endpoint::new("GET /i/{hash}.jpg", Gate::Crowd, image),
+    ];
+    for endpoint in [
+        Endpoint::new("POST /api/v1/crowd/answers", Gate::Crowd, api::answer),
+        Endpoint::new("GET /api/v1/crowd/assignment", Gate::Crowd, api::current).around(compressed),
+        Endpoint::new("POST /api/v1/crowd/consent", Gate::Crowd, api::consent),
+        Endpoint::new("POST /api/v1/crowd/practice", Gate::Crowd, api::practise),
+        Endpoint::new("POST /api/v1/crowd/reports", Gate::Crowd, api::report),
+        Endpoint::new("POST /api/v1/crowd/finish", Gate::Crowd, api::finish),
+        Endpoint::new(
+            "POST /api/v1/crowd/{key}/assignments",
+            Gate::Crowd,
+            api::start,
         )
-        .service(
-            web::resource("/preview/{key}")
-                .wrap(Compress::default())
-                .get(page::preview),
-        )
-        .service(
-            web::resource("/assets/crowd/{name}")
-                .wrap(Compress::default())
-                .wrap(any_origin())
-                .get(asset),
-        )
-        .route("/i/{hash}.jpg", web::get().to(image))
-        .service(
-            web::scope("/api/v1/crowd")
-                .wrap(any_origin())
-                .service(
-                    web::resource("/{any:.*}")
-                        .guard(guard::Method(Method::OPTIONS))
-                        .to(preflight),
-                )
-                .route("/answers", web::post().to(api::answer))
-                .service(
-                    web::resource("/assignment")
-                        .wrap(Compress::default())
-                        .get(api::current),
-                )
-                .route("/consent", web::post().to(api::consent))
-                .route("/practice", web::post().to(api::practise))
-                .route("/reports", web::post().to(api::report))
-                .route("/finish", web::post().to(api::finish))
-                .service(
-                    web::resource("/{key}/assignments")
-                        .wrap(Compress::default())
-                        .post(api::start),
-                ),
-        );
+        .around(compressed),
+    ] {
+        let options = Endpoint::at(Method::OPTIONS, endpoint.path, Gate::Crowd, preflight);
+        all.extend([endpoint.around(any_origin), options.around(any_origin)]);
+    }
+    all
 }
 
 async fn asset(request: HttpRequest, name: Path<String>) -> Result<HttpResponse> {

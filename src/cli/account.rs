@@ -1,0 +1,84 @@
+use serde_json::json;
+
+use super::Context;
+use super::terminal::{note, table};
+use crate::services::Result;
+use crate::services::accounts::{credentials, leads};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List the leads
+    List,
+    /// Print a link that signs a lead in, once
+    Link {
+        /// [default: the first administrator]
+        name: Option<String>,
+    },
+    /// Add a lead, and print their sign-in link
+    Add {
+        name: String,
+        /// Make them an owner of every study
+        #[arg(long)]
+        administrator: bool,
+    },
+    /// Remove a lead's password, sessions and API tokens, and print a link to set a new password
+    Reset { name: String },
+    /// Print a new API token
+    Token {
+        /// [default: the first administrator]
+        name: Option<String>,
+        /// What it is for
+        #[arg(long, default_value = "Made on the command line")]
+        label: String,
+    },
+}
+
+pub async fn run(command: Command, context: &Context) -> Result<()> {
+    let (app, actor) = (context.app().await?, &context.actor);
+    let lead = match command {
+        Command::List => return list(context).await,
+        Command::Token { name, label } => {
+            let lead = leads::find(app, name.as_deref()).await?;
+            let token = credentials::create_token(app, actor, &lead, &label)
+                .await?
+                .token;
+            return context.report(&json!({ "name": lead.name, "token": token }), || {
+                token.clone()
+            });
+        }
+        Command::Link { name } => leads::find(app, name.as_deref()).await?,
+        Command::Add {
+            name,
+            administrator,
+        } => leads::add(app, actor, &name, administrator).await?,
+        Command::Reset { name } => {
+            let lead = leads::find(app, Some(&name)).await?;
+            leads::reset(app, actor, &lead).await?;
+            lead
+        }
+    };
+    let link = leads::link(app, actor, &lead).await?;
+    note(&format!(
+        "This link signs {} in once, within a day, while `prominent serve` runs.",
+        lead.name
+    ));
+    context.report(&link, || link.url.clone())
+}
+
+async fn list(context: &Context) -> Result<()> {
+    let all = leads::list(context.app().await?).await?;
+    let word = |yes: bool| if yes { "yes" } else { "no" }.to_owned();
+    context.report(&all, || {
+        if all.is_empty() {
+            return "No leads yet. `prominent account link` makes the first.".into();
+        }
+        let rows = all.iter().map(|lead| {
+            [
+                lead.name.clone(),
+                word(lead.administrator),
+                word(lead.has_password),
+            ]
+        });
+        table(["name", "administrator", "password"], rows)
+    })
+}

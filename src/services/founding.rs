@@ -1,0 +1,59 @@
+//! Studies that a lead starts, and therefore owns.
+
+use serde_json::json;
+
+use super::studies::{self, NewStudy};
+use super::{Actor, App, Result};
+use crate::domain::account::{Lead, Role};
+use crate::domain::study::Study;
+use crate::store::{self, Conn};
+
+pub async fn create(app: &App, owner: &Lead, new: &NewStudy) -> Result<Study> {
+    let (mut tx, study) = begin(app, owner, new).await?;
+    tx.commit().await?;
+    Ok(study)
+}
+
+/// Copies the images with their folds, the vocabulary, the settings, gold and practice, and if
+/// asked the tasks. Workers, answers, links, models and members stay behind.
+pub async fn clone(
+    app: &App,
+    owner: &Lead,
+    original: &Study,
+    name: &str,
+    with_tasks: bool,
+) -> Result<Study> {
+    let new = NewStudy {
+        name: name.to_owned(),
+        folds: original.folds,
+        settings: original.settings.clone(),
+        attributes: Vec::new(),
+    };
+    let (mut tx, study) = begin(app, owner, &new).await?;
+    store::studies::lock(&mut tx, original.id).await?;
+    store::cloning::copy(&mut tx, original.id, study.id, with_tasks).await?;
+    let options = store::attributes::vocabulary(&mut tx, study.id)
+        .await?
+        .active_names();
+    store::tasks::apply_stop_rule(&mut tx, study.id, &study.settings).await?;
+    store::tasks::reword_unseen(&mut tx, study.id, &options).await?;
+    let actor = Actor::from(owner);
+    for changed in [original, &study] {
+        actor
+            .did(
+                &mut tx,
+                changed.id,
+                "study.clone",
+                json!({ "from": original.name, "to": study.name, "tasks": with_tasks }),
+            )
+            .await?;
+    }
+    tx.commit().await?;
+    Ok(study)
+}
+
+async fn begin(app: &App, owner: &Lead, new: &NewStudy) -> Result<(Conn, Study)> {
+    let (mut tx, study) = studies::begin_creating(app, &owner.into(), new, &[]).await?;
+    store::accounts::members::set(&mut tx, study.id, owner.id, Role::Owner).await?;
+    Ok((tx, study))
+}

@@ -1,0 +1,209 @@
+//! Tasks and answers a page at a time, for people to look at.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::sql::{from_row, sql};
+use super::types::{json_columns, word_columns};
+use super::{Conn, Result};
+use crate::domain::ids::{StudyId, TaskId, WorkerId};
+use crate::domain::image::Image;
+use crate::domain::paging::{Page, Paging};
+use crate::domain::question::Question;
+use crate::domain::task::Purpose;
+use crate::domain::word_enum;
+
+word_enum! {
+    /// How the judges of a finished task split.
+    Split {
+        Unanimous = "unanimous",
+        /// Two or more answers share first place.
+        Tied = "tied",
+        /// No answer has more than half of the votes.
+        Disputed = "disputed",
+    }
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct TaskResult {
+    pub id: TaskId,
+    pub question: Question,
+    /// From left to right, or a category's montage.
+    #[schema(value_type = Vec<Picture>)]
+    pub images: Pictures,
+    pub attributes: Vec<String>,
+    pub category: Option<String>,
+    pub options: Vec<String>,
+    pub judges: i32,
+    /// The counted answers, most chosen first.
+    #[schema(value_type = Vec<RankedAnswer>)]
+    pub ranking: Ranking,
+    /// Set on a gold or practice task.
+    pub purpose: Option<Purpose>,
+    pub accepted: Vec<String>,
+    pub explanation: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Picture {
+    pub name: String,
+    pub url: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct RankedAnswer {
+    pub answer: String,
+    pub votes: i64,
+    /// Tied answers share a rank.
+    pub rank: i64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Pictures(pub Vec<Picture>);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Ranking(pub Vec<RankedAnswer>);
+
+word_columns!(Split);
+json_columns!(Pictures, Ranking);
+from_row!(TaskResult {
+    id,
+    question,
+    images,
+    attributes,
+    category,
+    options,
+    judges,
+    ranking,
+    purpose,
+    accepted,
+    explanation
+});
+
+/// `attribute` keeps the tasks that are about it, and the pairs that it wins or ties for.
+pub async fn matching_tasks(
+    conn: &mut Conn,
+    study: StudyId,
+    question: Question,
+    attribute: Option<&str>,
+    split: Option<Split>,
+    paging: Paging,
+) -> Result<Page<TaskId>> {
+    let (total, ids) = sql("WITH matching AS MATERIALIZED (
+             SELECT t.id FROM tasks t
+             WHERE t.study_id = $1 AND t.question = $2 AND CASE WHEN num_nonnulls($3, $4) = 0 THEN true ELSE (
+                 SELECT ($3 IS NULL OR bool_or(rank = 1 AND answer = $3 AND t.question = 'prominence')
+                         OR (SELECT id FROM attributes WHERE study_id = $1 AND name = $3)
+                            IN (t.attribute_id, t.second_attribute_id))
+                    AND ($4 IS NULL OR sum(votes) > 1 AND CASE $4
+                             WHEN 'unanimous' THEN count(*) = 1
+                             WHEN 'tied' THEN count(*) FILTER (WHERE rank = 1) > 1
+                             ELSE 2 * max(votes) <= sum(votes) END
+                         AND NOT EXISTS (SELECT FROM places WHERE task_id = t.id AND answer_id IS NULL))
+                 FROM ranking(t.id)) END)
+         SELECT (SELECT count(*) FROM matching), ARRAY(SELECT id FROM matching ORDER BY id OFFSET $5 LIMIT $6)")
+    .bind(study).bind(question).bind(attribute).bind(split).bind(paging.offset()).bind(paging.limit()).one(conn).await?;
+    Ok(Page::new(ids, total, paging))
+}
+
+/// In the order given.
+pub async fn results(conn: &mut Conn, tasks: &[TaskId]) -> Result<Vec<TaskResult>> {
+    sql("SELECT t.*, e.purpose, coalesce(e.accepted, '{}') AS accepted, coalesce(e.explanation, '') AS explanation,
+                (SELECT coalesce(jsonb_agg(jsonb_build_object('name', name, 'url', replace($2, '*', display))), '[]')
+                 FROM ((SELECT name, display FROM images WHERE id IN (t.left_image, t.right_image) ORDER BY id)
+                       UNION ALL
+                       (SELECT name, display FROM images WHERE study_id = t.study_id AND category = t.category
+                        AND NOT withdrawn ORDER BY display, id LIMIT 3)) shown) AS images,
+                ARRAY(SELECT name FROM attributes WHERE id IN (t.attribute_id, t.second_attribute_id) ORDER BY id)
+                    AS attributes,
+                (SELECT coalesce(jsonb_agg(r ORDER BY rank, answer), '[]') FROM ranking(t.id) r) AS ranking
+         FROM unnest($1) WITH ORDINALITY AS asked (task, n)
+         JOIN tasks t ON t.id = asked.task LEFT JOIN examples e ON e.task_id = t.id ORDER BY n")
+    .bind(tasks).bind(crate::domain::image::url("*")).all(conn).await
+}
+
+/// A worker's last word on a task that they were shown, or an imported answer.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct GivenAnswer {
+    pub task_id: TaskId,
+    /// In the task's own orientation.
+    pub value: String,
+    /// `work`, or the kind of check.
+    pub role: String,
+    pub counted: bool,
+    pub elapsed_ms: Option<i32>,
+    pub created_at: DateTime<Utc>,
+}
+
+from_row!(GivenAnswer {
+    task_id,
+    value,
+    role,
+    counted,
+    elapsed_ms,
+    created_at
+});
+
+/// Newest first.
+pub async fn answers_of(conn: &mut Conn, worker: WorkerId) -> Result<Vec<GivenAnswer>> {
+    sql("SELECT a.*, EXISTS (SELECT FROM places WHERE task_id = a.task_id AND answer_id = a.id) AS counted
+         FROM answers a WHERE worker_id = $1 AND NOT EXISTS (
+             SELECT FROM answers later
+             WHERE (later.assignment_id, later.position) = (a.assignment_id, a.position) AND later.seq > a.seq)
+         ORDER BY id DESC")
+    .bind(worker).all(conn).await
+}
+
+pub async fn images(
+    conn: &mut Conn,
+    study: StudyId,
+    name_contains: &str,
+    paging: Paging,
+) -> Result<Page<Image>> {
+    let total = sql(
+        "SELECT count(*) FROM images WHERE study_id = $1 AND strpos(lower(name), lower($2)) > 0",
+    )
+    .bind(study)
+    .bind(name_contains)
+    .one(conn)
+    .await?;
+    let images = sql(
+        "SELECT * FROM images WHERE study_id = $1 AND strpos(lower(name), lower($2)) > 0
+                      ORDER BY id OFFSET $3 LIMIT $4",
+    )
+    .bind(study)
+    .bind(name_contains)
+    .bind(paging.offset())
+    .bind(paging.limit())
+    .all(conn)
+    .await?;
+    Ok(Page::new(images, total, paging))
+}
+
+impl TaskResult {
+    pub fn votes(&self) -> i64 {
+        self.ranking.0.iter().map(|entry| entry.votes).sum()
+    }
+
+    pub fn winners(&self) -> Vec<String> {
+        self.ranking
+            .0
+            .iter()
+            .filter(|entry| entry.rank == 1)
+            .map(|entry| entry.answer.clone())
+            .collect()
+    }
+}
+
+/// The questions that have a task, in their usual order.
+pub async fn questions(conn: &mut Conn, study: StudyId) -> Result<Vec<Question>> {
+    sql(
+        "SELECT asked FROM unnest($2) WITH ORDINALITY AS q (asked, n)
+         WHERE EXISTS (SELECT FROM tasks WHERE study_id = $1 AND question = asked) ORDER BY n",
+    )
+    .bind(study)
+    .bind(Question::ALL)
+    .all(conn)
+    .await
+}

@@ -1,0 +1,126 @@
+//! Signing in, and a lead's own account.
+
+use actix_web::web::Data;
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use crate::domain::account::{Credential, Invitation, Lead};
+use crate::domain::ids::CredentialId;
+use crate::domain::paging::{Page, Paging};
+use crate::services::accounts::credentials::{self, NewToken, Visitor};
+use crate::services::accounts::{invitations, passwords};
+use crate::services::{App, Result};
+use crate::web::routing::{Body, Caller, Done, Id, Json, Query, WithSession};
+
+#[derive(Deserialize, ToSchema)]
+pub struct SignIn {
+    name: String,
+    password: String,
+}
+
+pub async fn sign_in(
+    app: Data<App>,
+    visitor: Visitor,
+    Body(given): Body<SignIn>,
+) -> Result<WithSession<Json<Lead>>> {
+    let (lead, session) = passwords::sign_in(&app, &given.name, &given.password, &visitor).await?;
+    Ok(WithSession(Json(lead), Some(session)))
+}
+
+pub async fn sign_out(caller: Caller) -> Result<WithSession<Done>> {
+    credentials::revoke(&caller.app, caller.lead(), caller.holder.credential).await?;
+    Ok(WithSession(Done, None))
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct Newcomer {
+    /// The last segment of the invitation's link.
+    invitation: String,
+    name: String,
+    password: String,
+}
+
+pub async fn create(
+    app: Data<App>,
+    visitor: Visitor,
+    Body(new): Body<Newcomer>,
+) -> Result<WithSession<Json<Invitation>>> {
+    let (invitation, session) =
+        invitations::accept_as_newcomer(&app, &new.invitation, &new.name, &new.password, &visitor)
+            .await?;
+    Ok(WithSession(Json(invitation), Some(session)))
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct Acceptance {
+    /// The last segment of the invitation's link.
+    invitation: String,
+}
+
+pub async fn join(caller: Caller, Body(given): Body<Acceptance>) -> Result<Json<Invitation>> {
+    invitations::accept(&caller.app, caller.lead(), &given.invitation)
+        .await
+        .map(Json)
+}
+
+pub async fn show(caller: Caller) -> Json<Lead> {
+    Json(caller.holder.lead)
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct PasswordChange {
+    /// Needed once there is one.
+    #[serde(default)]
+    current: String,
+    password: String,
+}
+
+pub async fn set_password(
+    caller: Caller,
+    visitor: Visitor,
+    Body(change): Body<PasswordChange>,
+) -> Result<Done> {
+    passwords::change(
+        &caller.app,
+        &caller.holder,
+        &change.current,
+        &change.password,
+        &visitor,
+    )
+    .await
+    .map(|()| Done)
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct TokenRequest {
+    label: String,
+}
+
+pub async fn create_token(
+    caller: Caller,
+    Body(request): Body<TokenRequest>,
+) -> Result<Json<NewToken>> {
+    credentials::create_token(
+        &caller.app,
+        &caller.lead().into(),
+        caller.lead(),
+        &request.label,
+    )
+    .await
+    .map(Json)
+}
+
+pub async fn credentials(
+    caller: Caller,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Page<Credential>>> {
+    Ok(Json(
+        paging.of(credentials::list(&caller.app, caller.lead()).await?),
+    ))
+}
+
+pub async fn revoke(caller: Caller, Id(id): Id) -> Result<Done> {
+    credentials::revoke(&caller.app, caller.lead(), CredentialId(id))
+        .await
+        .map(|()| Done)
+}

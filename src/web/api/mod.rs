@@ -1,0 +1,98 @@
+//! The leads' API. Invariant: pages change things only through these routes, so whatever a lead
+//! can do in the browser, a script can do too.
+
+mod accounts;
+mod members;
+mod models;
+mod results;
+mod set_up;
+mod studies;
+mod tasks;
+mod vocabulary;
+mod workers;
+
+use serde_json::Value;
+
+use super::routing::{self, Endpoint, Gate, Untyped};
+
+#[rustfmt::skip]
+pub fn endpoints() -> Vec<Endpoint> {
+    use Endpoint as E;
+    const VIEWER: Gate = Gate::VIEWER;
+    const EDITOR: Gate = Gate::EDITOR;
+    const OWNER: Gate = Gate::OWNER;
+    vec![
+        E::api("GET /api/v1/openapi.json", Gate::Anyone, openapi, "This document"),
+
+        E::api("POST /api/v1/session", Gate::Anyone, accounts::sign_in, "Sign in with a password, and get a session's cookie"),
+        E::api("DELETE /api/v1/session", Gate::Lead, accounts::sign_out, "Revoke the session or token that makes this request"),
+        E::api("POST /api/v1/accounts", Gate::Anyone, accounts::create, "Accept an invitation with a new account"),
+        E::api("GET /api/v1/account", Gate::Lead, accounts::show, "Who you are"),
+        E::api("PUT /api/v1/account/password", Gate::Lead, accounts::set_password, "Set your password"),
+        E::api("POST /api/v1/account/memberships", Gate::Lead, accounts::join, "Accept an invitation"),
+        E::api("POST /api/v1/account/tokens", Gate::Lead, accounts::create_token, "Make an API token"),
+        E::api("GET /api/v1/account/credentials", Gate::Lead, accounts::credentials, "List your sessions, tokens and sign-in links"),
+        E::api("DELETE /api/v1/account/credentials/{id}", Gate::Lead, accounts::revoke, "Revoke one of them"),
+
+        E::api("GET /api/v1/studies", Gate::Lead, studies::list, "List your studies"),
+        E::api("POST /api/v1/studies", Gate::Lead, studies::create, "Start a study, as its owner"),
+        E::api("GET /api/v1/studies/{study}", VIEWER, studies::show, "A study with its settings"),
+        E::api("PATCH /api/v1/studies/{study}/settings", EDITOR, studies::change_settings, "Change the settings that the body names"),
+        E::api("PUT /api/v1/studies/{study}/state", EDITOR, studies::set_state, "Open, pause or close it; an owner can also archive it"),
+        E::api("POST /api/v1/studies/{study}/clones", EDITOR, studies::clone, "Start a study with the same set-up and no answers"),
+        E::api("GET /api/v1/studies/{study}/log", VIEWER, studies::log, "The audit log, newest first"),
+
+        E::api("GET /api/v1/studies/{study}/members", VIEWER, members::list, "List who has a role"),
+        E::api("PUT /api/v1/studies/{study}/members/{id}", OWNER, members::set_role, "Change a member's role"),
+        E::api("DELETE /api/v1/studies/{study}/members/{id}", OWNER, members::remove, "Remove a member"),
+        E::api("GET /api/v1/studies/{study}/invitations", OWNER, members::invitations, "List open invitations"),
+        E::api("POST /api/v1/studies/{study}/invitations", OWNER, members::invite, "Make an invitation link"),
+        E::api("DELETE /api/v1/studies/{study}/invitations/{id}", OWNER, members::revoke, "Revoke an invitation"),
+
+        E::api("GET /api/v1/studies/{study}/images", VIEWER, set_up::images, "List images"),
+        E::api("POST /api/v1/studies/{study}/images", EDITOR, set_up::upload, "Add image files, or zips of them"),
+        E::api("PATCH /api/v1/studies/{study}/images", EDITOR, set_up::withdraw, "Withdraw an image from workers, or bring it back"),
+        E::api("GET /api/v1/studies/{study}/links", EDITOR, set_up::links, "List the workers' entry links"),
+        E::api("POST /api/v1/studies/{study}/links", EDITOR, set_up::link, "Get the entry link for a platform"),
+        E::api("GET /api/v1/studies/{study}/preview", EDITOR, set_up::preview, "Get the address that shows the worker's pages and writes nothing"),
+
+        E::api("GET /api/v1/vocabularies", Gate::Lead, vocabulary::starters, "The paper's vocabularies"),
+        E::api("GET /api/v1/studies/{study}/attributes", VIEWER, vocabulary::list, "List attributes"),
+        E::api("POST /api/v1/studies/{study}/attributes", EDITOR, vocabulary::add, "Add attributes"),
+        E::api("PATCH /api/v1/studies/{study}/attributes", EDITOR, vocabulary::reword, "Change an attribute's label, help or examples"),
+        E::api("PUT /api/v1/studies/{study}/attributes/retirement", EDITOR, vocabulary::retire, "Retire an attribute, or restore it"),
+
+        E::api("GET /api/v1/studies/{study}/tasks", VIEWER, tasks::list, "List tasks with their votes and ranking"),
+        E::api("POST /api/v1/studies/{study}/tasks", EDITOR, tasks::sample, "Sample more tasks"),
+        E::api("GET /api/v1/studies/{study}/examples", EDITOR, tasks::examples, "List gold or practice tasks"),
+        E::api("POST /api/v1/studies/{study}/examples", EDITOR, tasks::save_example, "Make a task gold or practice"),
+        E::api("DELETE /api/v1/studies/{study}/examples/{id}", EDITOR, tasks::remove_example, "Make it an ordinary task again"),
+
+        E::api("GET /api/v1/studies/{study}/progress", VIEWER, results::progress, "Progress, open leases, time and cost"),
+        E::api("GET /api/v1/studies/{study}/agreement", VIEWER, results::agreement, "Agreement beside chance, as `prominent agreement` gives it"),
+        E::api("GET /api/v1/studies/{study}/position-bias", VIEWER, results::position_bias, "Votes by the option's place on the screen"),
+        E::api("GET /api/v1/studies/{study}/words", VIEWER, results::words, "The words that workers typed, most mentioned first"),
+
+        E::api("GET /api/v1/studies/{study}/workers", VIEWER, workers::list, "List workers with their checks and flags"),
+        E::api("GET /api/v1/studies/{study}/workers/{worker}", VIEWER, workers::review, "A worker's record, and the figures without them"),
+        E::api("GET /api/v1/studies/{study}/workers/{worker}/answers", VIEWER, workers::answers, "A worker's answers, newest first"),
+        E::api("PUT /api/v1/studies/{study}/workers/{worker}/exclusion", EDITOR, workers::exclude, "Exclude a worker's answers"),
+        E::api("DELETE /api/v1/studies/{study}/workers/{worker}/exclusion", EDITOR, workers::restore, "Restore a worker's answers"),
+        E::api("GET /api/v1/studies/{study}/feedback", VIEWER, workers::feedback, "What workers wrote at the end"),
+        E::api("GET /api/v1/studies/{study}/image-reports", VIEWER, workers::reports, "Open reports of broken or offensive images"),
+        E::api("DELETE /api/v1/studies/{study}/image-reports/{id}", EDITOR, workers::dismiss, "Dismiss a report"),
+
+        E::api("GET /api/v1/studies/{study}/runs", VIEWER, models::runs, "List runs"),
+        E::api("POST /api/v1/studies/{study}/runs", EDITOR, models::start, "Start training, evaluation, or both"),
+        E::api("GET /api/v1/studies/{study}/runs/{id}", VIEWER, models::run, "A run's state and progress"),
+        E::api("GET /api/v1/studies/{study}/runs/{id}/result", VIEWER, models::result, "What a run found; null until it is done"),
+        E::api("POST /api/v1/studies/{study}/runs/{id}/cancellation", EDITOR, models::cancel, "Cancel a run"),
+        E::api("GET /api/v1/studies/{study}/run-comparison", VIEWER, models::compare, "A paired test of two evaluations"),
+        E::api("GET /api/v1/studies/{study}/models", VIEWER, models::list, "List models, newest first"),
+        E::api("POST /api/v1/studies/{study}/models/{id}/predictions", VIEWER, models::predict, "Rank the differences for each row of a pairs file"),
+    ]
+}
+
+async fn openapi() -> Untyped<Value> {
+    Untyped(routing::document(super::endpoints()))
+}

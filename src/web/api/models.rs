@@ -1,0 +1,98 @@
+//! Training runs, and the models that they make.
+
+use serde::Deserialize;
+use serde_json::Value;
+use utoipa::{IntoParams, ToSchema};
+
+use crate::domain::ids::RunId;
+use crate::domain::paging::{Page, Paging};
+use crate::domain::run::Run;
+use crate::services::Result;
+use crate::services::jobs::{self, Watch};
+use crate::services::models::{self, Listed, Prediction};
+use crate::services::training::{self, Evaluate, Options, RunComparison, Train};
+use crate::web::routing::{Access, Body, Id, Json, Query, Untyped, Uploads};
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RunRequest {
+    #[serde(default)]
+    options: Options,
+    #[serde(default)]
+    kind: RunKind,
+    /// For the evaluation. By default, the study's own.
+    folds: Option<usize>,
+}
+
+#[derive(Default, PartialEq, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+enum RunKind {
+    /// A model, and an evaluation that says how good it is.
+    #[default]
+    Both,
+    Train,
+    Evaluate,
+}
+
+pub async fn start(at: Access, Body(request): Body<RunRequest>) -> Result<Json<Vec<Run>>> {
+    let evaluate = Evaluate {
+        options: request.options.clone(),
+        folds: request.folds,
+    };
+    evaluate.check()?;
+    let mut runs = Vec::new();
+    if request.kind != RunKind::Evaluate {
+        runs.push(jobs::enqueue(&at.app, &at.actor, &at.study, &Train(request.options)).await?);
+    }
+    if request.kind != RunKind::Train {
+        runs.push(jobs::enqueue(&at.app, &at.actor, &at.study, &evaluate).await?);
+    }
+    Ok(Json(runs))
+}
+
+pub async fn runs(at: Access, Query(paging): Query<Paging>) -> Result<Json<Page<Run>>> {
+    Ok(Json(paging.of(jobs::list(&at.app, &at.study).await?)))
+}
+
+pub async fn run(at: Access, Id(id): Id) -> Result<Json<Run>> {
+    jobs::get(&at.app, &at.study, RunId(id)).await.map(Json)
+}
+
+pub async fn result(at: Access, Id(id): Id) -> Result<Untyped<Option<Value>>> {
+    jobs::raw_result(&at.app, &jobs::get(&at.app, &at.study, RunId(id)).await?)
+        .await
+        .map(Untyped)
+}
+
+pub async fn cancel(at: Access, Id(id): Id) -> Result<Json<Run>> {
+    jobs::cancel(&at.app, &at.actor, &at.study, RunId(id))
+        .await
+        .map(Json)
+}
+
+pub async fn list(at: Access, Query(paging): Query<Paging>) -> Result<Untyped<Page<Listed>>> {
+    Ok(Untyped(paging.of(models::list(&at.app, &at.study).await?)))
+}
+
+/// Two evaluations, by their runs' numbers.
+#[derive(Deserialize, IntoParams)]
+pub struct Contest {
+    first: i64,
+    second: i64,
+}
+
+pub async fn compare(at: Access, Query(contest): Query<Contest>) -> Result<Untyped<RunComparison>> {
+    let first = jobs::result::<Evaluate>(&at.app, &at.study, RunId(contest.first)).await?;
+    let second = jobs::result::<Evaluate>(&at.app, &at.study, RunId(contest.second)).await?;
+    training::compare(&at.app, &first, &second)
+        .await
+        .map(Untyped)
+}
+
+pub async fn predict(at: Access, Id(id): Id, uploads: Uploads) -> Result<Json<Vec<Prediction>>> {
+    let model = models::load(&at.app, &at.study, Some(RunId(id))).await?;
+    let (name, bytes) = uploads.only_file().await?;
+    models::predict(&at.app, &model, &name, &bytes, &[], &Watch::default())
+        .await
+        .map(Json)
+}

@@ -1,0 +1,99 @@
+//! A study's images, and the links that lead workers to them.
+
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::domain::link::Platform;
+use crate::domain::paging::{Page, Paging};
+use crate::domain::question::Question;
+use crate::services::Result;
+use crate::services::browsing::{self, ListedImage};
+use crate::services::images::{self, Skipped};
+use crate::services::links::{self, EntryLink};
+use crate::web::routing::{Access, Body, Done, Json, Query, Uploads};
+
+#[derive(Deserialize, IntoParams)]
+pub struct ImageFilter {
+    /// A part of the name.
+    #[serde(default)]
+    pub name: String,
+}
+
+pub async fn images(
+    at: Access,
+    Query(filter): Query<ImageFilter>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Page<ListedImage>>> {
+    browsing::images(&at.app, &at.study, &filter.name, paging)
+        .await
+        .map(Json)
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Uploaded {
+    /// An image that the study has already is not counted.
+    added: usize,
+    skipped: Vec<Skipped>,
+}
+
+pub async fn upload(at: Access, Uploads(files): Uploads) -> Result<Json<Uploaded>> {
+    let intake = images::store_uploads(&at.app, files).await?;
+    let added = images::add(&at.app, &at.actor, &at.study, &intake.images).await?;
+    Ok(Json(Uploaded {
+        added,
+        skipped: intake.skipped,
+    }))
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct Withdrawal {
+    name: String,
+    withdrawn: bool,
+}
+
+pub async fn withdraw(at: Access, Body(change): Body<Withdrawal>) -> Result<Done> {
+    images::set_withdrawn(
+        &at.app,
+        &at.actor,
+        &at.study,
+        &change.name,
+        change.withdrawn,
+    )
+    .await
+    .map(|_| Done)
+}
+
+pub async fn links(at: Access, Query(paging): Query<Paging>) -> Result<Json<Page<EntryLink>>> {
+    Ok(Json(paging.of(links::list(&at.app, &at.study).await?)))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LinkRequest {
+    platform: Platform,
+    /// By default the link serves every question.
+    question: Option<Question>,
+}
+
+pub async fn link(at: Access, Body(request): Body<LinkRequest>) -> Result<Json<EntryLink>> {
+    links::entry(
+        &at.app,
+        &at.actor,
+        &at.study,
+        request.platform,
+        request.question,
+    )
+    .await
+    .map(Json)
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Preview {
+    url: String,
+}
+
+pub async fn preview(at: Access) -> Result<Json<Preview>> {
+    Ok(Json(Preview {
+        url: links::public_url(&at.app).await? + &links::preview_path(&at.study),
+    }))
+}

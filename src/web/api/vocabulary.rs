@@ -1,0 +1,84 @@
+//! A study's attributes. A name may hold any character, so it travels in the body.
+
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use crate::domain::paging::{Page, Paging};
+use crate::domain::starters::{STARTERS, Starter};
+use crate::domain::vocabulary::{Attribute, NewAttribute};
+use crate::services::vocabulary::{self, Rewording};
+use crate::services::{Error, Result};
+use crate::web::routing::{Access, Body, Done, Json, Query};
+
+pub async fn starters(Query(paging): Query<Paging>) -> Json<Page<Starter>> {
+    Json(paging.of(STARTERS.into()))
+}
+
+pub async fn list(at: Access, Query(paging): Query<Paging>) -> Result<Json<Page<Attribute>>> {
+    Ok(Json(
+        paging.of(vocabulary::get(&at.app, &at.study).await?.0),
+    ))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Addition {
+    /// One attribute a line, as `name` or `name | help`.
+    list: String,
+    /// Confirms, once there are votes, that they will stand under two vocabularies.
+    #[serde(default)]
+    new_version: bool,
+}
+
+pub async fn add(at: Access, Body(addition): Body<Addition>) -> Result<Done> {
+    let new = NewAttribute::parse_list(&addition.list)?;
+    if new.is_empty() {
+        return Err(Error::Invalid(
+            "The list is empty. Write one attribute a line.".into(),
+        ));
+    }
+    vocabulary::add(&at.app, &at.actor, &at.study, &new, addition.new_version)
+        .await
+        .map(|_| Done)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NamedRewording {
+    name: String,
+    change: Rewording,
+}
+
+pub async fn reword(at: Access, Body(rewording): Body<NamedRewording>) -> Result<Done> {
+    vocabulary::reword(
+        &at.app,
+        &at.actor,
+        &at.study,
+        &rewording.name,
+        &rewording.change,
+    )
+    .await
+    .map(|_| Done)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Retirement {
+    name: String,
+    retired: bool,
+    #[serde(default)]
+    new_version: bool,
+}
+
+pub async fn retire(at: Access, Body(change): Body<Retirement>) -> Result<Done> {
+    vocabulary::set_retired(
+        &at.app,
+        &at.actor,
+        &at.study,
+        &change.name,
+        change.retired,
+        change.new_version,
+    )
+    .await
+    .map(|_| Done)
+}

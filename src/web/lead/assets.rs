@@ -1,0 +1,27 @@
+//! The stylesheet and scripts, embedded in the binary.
+
+use actix_web::{HttpRequest, HttpResponse};
+
+use crate::services::Result;
+use crate::web::assets;
+use crate::web::routing::Segment;
+
+macro_rules! embedded {
+    ($($name:literal),+) => {
+        &[$(($name, include_str!(concat!("../../../templates/lead/static/", $name)))),+]
+    };
+}
+
+const ASSETS: &[(&str, &str)] = embedded!(
+    "lead.css",
+    "icon.svg",
+    "lead.js",
+    "forms.js",
+    "live.js",
+    "request.js",
+    "upload.js"
+);
+
+pub async fn serve(request: HttpRequest, Segment(name): Segment) -> Result<HttpResponse> {
+    assets::serve(&request, ASSETS, &name)
+}

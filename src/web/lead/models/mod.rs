@@ -1,0 +1,183 @@
+//! Starting runs, watching them, and reading what they found.
+
+mod evaluation;
+
+use askama::Template;
+pub use evaluation::EvaluationView;
+use serde::Deserialize;
+
+use super::Frame;
+use crate::domain::ids::RunId;
+use crate::domain::question::Question;
+use crate::domain::run::{Run, RunState};
+use crate::learning::Route;
+use crate::services::jobs::{self, Finished, Job};
+use crate::services::showcase::{self, Cases, Spectrum};
+use crate::services::training::{self, Evaluate, Evaluated, RunComparison, Setup, Train};
+use crate::services::{Error, Result, studies};
+use crate::vision::FeatureKind;
+use crate::web::charts::{Bars, Chart, Lines, Unit};
+use crate::web::format;
+use crate::web::routing::{Access, Html, Id, Query};
+
+const MOST_RUNS_LISTED: usize = 30;
+const MOST_RUNS_DRAWN: usize = 10;
+
+#[derive(Template)]
+#[template(path = "lead/models.html")]
+struct ModelsPage {
+    frame: Frame,
+    has_votes: bool,
+    runs: Vec<Run>,
+    evaluations: Vec<Finished<Evaluated>>,
+    side_by_side: Chart,
+}
+
+impl ModelsPage {
+    fn evaluation(&self, run: &Run) -> Option<&Evaluated> {
+        self.evaluations
+            .iter()
+            .find(|evaluation| evaluation.run == run.id)
+            .map(|evaluation| &evaluation.output)
+    }
+
+    fn has_page(run: &Run) -> bool {
+        run.state == RunState::Done && [Train::KIND, Evaluate::KIND].contains(&run.kind.as_str())
+    }
+}
+
+pub async fn list(at: Access, frame: Frame) -> Result<Html> {
+    let progress = studies::overview(&at.app, &at.study).await?.progress;
+    let has_votes = progress
+        .iter()
+        .any(|row| row.question == Question::Prominence && row.answered > 0);
+    let mut runs = jobs::list(&at.app, &at.study).await?;
+    runs.sort_by_key(|run| std::cmp::Reverse(run.id));
+    runs.truncate(MOST_RUNS_LISTED);
+    let evaluations = jobs::results::<Evaluate>(&at.app, &at.study).await?;
+    let drawn = || evaluations.iter().take(MOST_RUNS_DRAWN);
+    let side_by_side = Bars::new("Runs side by side", "Run", Unit::Share, drawn().map(label))
+        .series(
+            "Accuracy at k = 1",
+            drawn().map(|run| evaluation::accuracy(&run.output.report, run.output.report.model, 1)),
+        )
+        .mark(
+            "Its strongest baseline",
+            drawn().map(|run| evaluation::best_baseline(&run.output.report)),
+        )
+        .draw();
+    Html::of(ModelsPage {
+        frame,
+        has_votes,
+        runs,
+        evaluations,
+        side_by_side,
+    })
+}
+
+fn label(evaluation: &Finished<Evaluated>) -> String {
+    format!("{}: {}", evaluation.run, evaluation.output.setup.summary())
+}
+
+#[derive(Template)]
+#[template(path = "lead/model.html")]
+struct ModelPage {
+    frame: Frame,
+    setup: Setup,
+    notes: Vec<String>,
+    model: Option<RunId>,
+    evaluation: Option<EvaluationView>,
+    spectra: Vec<Spectrum>,
+    cases: Cases,
+}
+
+/// A model and the evaluation of the same work share a page, whichever of the two is asked for.
+pub async fn one(at: Access, frame: Frame, Id(id): Id) -> Result<Html> {
+    let (app, study, id) = (&at.app, &at.study, RunId(id));
+    let models = jobs::results::<Train>(app, study).await?;
+    let evaluations = jobs::results::<Evaluate>(app, study).await?;
+    let model_setups = || models.iter().map(|model| (model.run, &model.output.setup));
+    let asked = model_setups()
+        .chain(evaluations.iter().map(|run| (run.run, &run.output.setup)))
+        .find(|(run, _)| *run == id);
+    let setup = asked
+        .ok_or_else(|| {
+            Error::NotFound(format!(
+                "The study has no finished model or evaluation {id}."
+            ))
+        })?
+        .1
+        .clone();
+    let model = model_setups()
+        .filter(|(_, other)| other.same_work(&setup))
+        .map(|(run, _)| run)
+        .min_by_key(|&run| run != id);
+    let evaluated = evaluations
+        .into_iter()
+        .filter(|run| run.output.setup.same_work(&setup))
+        .min_by_key(|run| run.run != id);
+    Html::of(ModelPage {
+        frame: frame.titled(format!("Run {id}: {}", setup.summary())),
+        notes: crate::services::methods::caveats(app, study).await?,
+        spectra: match model {
+            Some(model) => showcase::spectra(app, study, model).await?,
+            None => Vec::new(),
+        },
+        cases: match &evaluated {
+            Some(evaluated) => showcase::cases(app, study, &evaluated.output).await?,
+            None => Cases::default(),
+        },
+        evaluation: evaluated.map(|evaluated| EvaluationView::new(evaluated.output.report)),
+        model,
+        setup,
+    })
+}
+
+#[derive(Deserialize)]
+pub struct Contest {
+    first: RunId,
+    second: RunId,
+}
+
+#[derive(Template)]
+#[template(path = "lead/comparison.html")]
+struct ComparisonPage {
+    frame: Frame,
+    comparison: RunComparison,
+    charts: [Chart; 2],
+}
+
+pub async fn compare(at: Access, frame: Frame, Query(contest): Query<Contest>) -> Result<Html> {
+    let first = jobs::result::<Evaluate>(&at.app, &at.study, contest.first).await?;
+    let second = jobs::result::<Evaluate>(&at.app, &at.study, contest.second).await?;
+    let names = first.output.setup.attribute_names();
+    let mut by_k = Lines::new(
+        "Held-out accuracy",
+        evaluation::K_AXIS,
+        ("Accuracy", Unit::Share),
+    );
+    let mut by_attribute = Bars::new(
+        "Wins that the model finds, by attribute",
+        "Attribute",
+        Unit::Share,
+        &names,
+    );
+    for run in [&first, &second] {
+        let report = &run.output.report;
+        let recall = |name: &String| {
+            report
+                .attributes
+                .iter()
+                .find(|result| result.attribute == *name)?
+                .recall
+        };
+        by_k = by_k.series(&label(run), evaluation::by_k(report, report.model));
+        by_attribute = by_attribute.series(&label(run), names.iter().map(recall));
+    }
+    let comparison = training::compare(&at.app, &first, &second).await?;
+    Html::of(ComparisonPage {
+        frame: frame.titled("Two runs side by side"),
+        comparison,
+        charts: [by_k.draw(), by_attribute.draw()],
+    })
+}

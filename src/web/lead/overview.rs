@@ -1,0 +1,133 @@
+//! A study's first page: what is left to set up, then how the collection is going.
+
+use askama::Template;
+
+use super::Frame;
+use crate::domain::paging::Paging;
+use crate::domain::study::{Study, StudyState};
+use crate::services::progress::{self, Progress};
+use crate::services::{Result, browsing, links, reports, vocabulary};
+use crate::web::charts::{Bars, Chart, Lines, Point, Unit};
+use crate::web::format;
+use crate::web::routing::{Access, Html};
+
+#[derive(Template)]
+#[template(path = "lead/overview.html")]
+struct OverviewPage {
+    frame: Frame,
+    study: Study,
+    steps: Vec<Step>,
+    progress: Progress,
+    open_reports: usize,
+    charts: Vec<Chart>,
+}
+
+struct Step {
+    path: &'static str,
+    title: &'static str,
+    hint: &'static str,
+    done: bool,
+}
+
+pub async fn page(at: Access, frame: Frame) -> Result<Html> {
+    let progress = progress::progress(&at.app, &at.study).await?;
+    let steps = if progress.answered() == 0 {
+        steps(&at, &progress).await?
+    } else {
+        Vec::new()
+    };
+    let open_reports = reports::open(&at.app, &at.study).await?.len();
+    Html::of(OverviewPage {
+        frame,
+        steps,
+        charts: charts(&progress),
+        progress,
+        open_reports,
+        study: at.study,
+    })
+}
+
+async fn steps(at: &Access, progress: &Progress) -> Result<Vec<Step>> {
+    let settings = &at.study.settings;
+    let images = browsing::images(&at.app, &at.study, "", Paging::first(1))
+        .await?
+        .total;
+    let attributes = vocabulary::get(&at.app, &at.study).await?.active().count();
+    let worded = !(settings.instructions.is_empty() && settings.consent.is_empty());
+    let linked = !links::list(&at.app, &at.study).await?.is_empty();
+    let step = |path, title, hint, done| Step {
+        path,
+        title,
+        hint,
+        done,
+    };
+    Ok(vec![
+        step(
+            "/images",
+            "Add images",
+            "Files, a folder or a zip.",
+            images > 1,
+        ),
+        step(
+            "/vocabulary",
+            "Choose the attributes",
+            "Your own, the paper’s, or words that the crowd suggests.",
+            attributes > 1,
+        ),
+        step(
+            "/tasks",
+            "Sample tasks",
+            "Pairs for the crowd to judge.",
+            !progress.questions.is_empty(),
+        ),
+        step(
+            "/instructions",
+            "Write consent and instructions",
+            "Optional. Then pick gold tasks under Checks.",
+            worded,
+        ),
+        step(
+            "/launch",
+            "Preview and launch",
+            "See the time and cost, and get the workers’ link.",
+            linked,
+        ),
+    ])
+}
+
+fn charts(progress: &Progress) -> Vec<Chart> {
+    if progress.timeline.is_empty() {
+        return Vec::new();
+    }
+    let points = progress
+        .timeline
+        .iter()
+        .map(|moment| Point::new(moment.at.timestamp() as f64, moment.answers as f64));
+    let timeline = Lines::new(
+        "Answers over time",
+        ("Time (UTC)", Unit::Time),
+        ("Answers", Unit::Count),
+    )
+    .series("Counted answers from the crowd", points);
+    let ended = &progress.batches;
+    let outcomes = [
+        ("Completed", ended.completed),
+        ("Abandoned", ended.abandoned),
+        ("No work left", ended.no_work),
+        ("Declined consent", ended.no_consent),
+        ("Failed the quiz", ended.failed_check),
+    ];
+    let batches = Bars::new(
+        "How batches ended",
+        "Outcome",
+        Unit::Count,
+        outcomes.map(|(name, _)| name),
+    )
+    .series("Batches", outcomes.map(|(_, count)| count as f64));
+    vec![
+        timeline.draw(),
+        batches.draw().note(
+            "An abandoned batch’s answers are kept, and its other tasks go to the next worker.",
+        ),
+    ]
+}

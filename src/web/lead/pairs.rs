@@ -1,0 +1,57 @@
+//! Tasks with their images and votes.
+
+use askama::Template;
+
+use super::Frame;
+use crate::domain::paging::{Page, Paging};
+use crate::domain::question::Question;
+use crate::domain::vocabulary::Vocabulary;
+use crate::services::browsing::{self, TaskFilter, TaskResult};
+use crate::services::{Result, vocabulary};
+use crate::web::format;
+use crate::web::routing::{Access, Html, Query};
+
+#[derive(Template)]
+#[template(path = "lead/pairs.html")]
+struct PairsPage {
+    frame: Frame,
+    list: TaskList,
+}
+
+pub async fn page(
+    at: Access,
+    frame: Frame,
+    Query(filter): Query<TaskFilter>,
+    Query(paging): Query<Paging>,
+) -> Result<Html> {
+    Html::of(PairsPage {
+        frame,
+        list: TaskList::load(&at, filter, paging.or_limit(24)).await?,
+    })
+}
+
+/// A page of tasks, with what its filter offers.
+pub struct TaskList {
+    pub tasks: Page<TaskResult>,
+    pub filter: TaskFilter,
+    pub question: Question,
+    pub questions: Vec<Question>,
+    pub vocabulary: Vocabulary,
+}
+
+impl TaskList {
+    pub async fn load(at: &Access, mut filter: TaskFilter, paging: Paging) -> Result<Self> {
+        let questions = browsing::questions(&at.app, &at.study).await?;
+        let question = *filter
+            .question
+            .get_or_insert(questions.first().copied().unwrap_or(Question::Prominence));
+        let tasks = browsing::tasks(&at.app, &at.study, &filter, paging).await?;
+        Ok(Self {
+            tasks,
+            filter,
+            question,
+            questions,
+            vocabulary: vocabulary::get(&at.app, &at.study).await?,
+        })
+    }
+}

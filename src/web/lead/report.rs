@@ -1,0 +1,49 @@
+//! A study's report: one HTML file that needs nothing beside it.
+
+use askama::Template;
+use chrono::{DateTime, Utc};
+
+use super::agreement::AgreementView;
+use super::models::EvaluationView;
+use crate::domain::vocabulary::Vocabulary;
+use crate::services::training::Evaluate;
+use crate::services::{Result, browsing, jobs, methods, vocabulary};
+use crate::web::format;
+use crate::web::routing::Access;
+
+const STYLESHEET: &str = include_str!("../../../templates/lead/static/lead.css");
+
+#[derive(Template)]
+#[template(path = "lead/report.html")]
+pub struct StudyReport {
+    name: String,
+    made_at: DateTime<Utc>,
+    methods: String,
+    instructions: String,
+    vocabulary: Vocabulary,
+    agreement: Vec<AgreementView>,
+    evaluation: Option<EvaluationView>,
+}
+
+impl StudyReport {
+    /// It names no worker and shows no image, so it can be published as it is.
+    pub async fn load(at: &Access) -> Result<Self> {
+        let (app, study) = (&at.app, &at.study);
+        let mut agreement = Vec::new();
+        for question in browsing::questions(app, study).await? {
+            agreement.push(AgreementView::load(at, question).await?);
+        }
+        agreement.retain(|view| view.report.figures.votes > 0);
+        Ok(Self {
+            name: study.name.clone(),
+            made_at: Utc::now(),
+            methods: methods::paragraph(app, study).await?,
+            instructions: study.settings.instructions.clone(),
+            vocabulary: vocabulary::get(app, study).await?,
+            agreement,
+            evaluation: jobs::newest::<Evaluate>(app, study)
+                .await?
+                .map(|run| EvaluationView::new(run.output.report)),
+        })
+    }
+}

@@ -1,0 +1,229 @@
+//! Who may pass. The gate runs before a handler, and before any of a request's body is read.
+
+use std::future::{Ready, ready};
+
+use actix_web::body::BoxBody;
+use actix_web::dev::{Payload, ServiceRequest, ServiceResponse};
+use actix_web::http::header::{self, HeaderValue};
+use actix_web::middleware::Next;
+use actix_web::web::Data;
+use actix_web::{FromRequest, HttpMessage, HttpRequest};
+
+use super::input::segment;
+use super::redirect;
+use crate::config::ServerConfig;
+use crate::domain::account::{CredentialKind, Lead, Role};
+use crate::domain::study::Study;
+use crate::services::accounts::credentials::{self, Visitor};
+use crate::services::accounts::{Holder, Membership, members};
+use crate::services::{Actor, App, Error, Result};
+use crate::web::lead::error_page;
+
+pub const SESSION_COOKIE: &str = "prominent_session";
+
+const HEADERS: [(&str, &str); 2] = [
+    (
+        "content-security-policy",
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; \
+         form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    ),
+    ("referrer-policy", "no-referrer"),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gate {
+    /// No account plays a part and no cookie is read. A worker's secret is their link or token.
+    Crowd,
+    Anyone,
+    Lead,
+    /// At least this role in the study that the path's `{study}` names.
+    Study(Role),
+}
+
+impl Gate {
+    pub const VIEWER: Self = Self::Study(Role::Viewer);
+    pub const EDITOR: Self = Self::Study(Role::Editor);
+    pub const OWNER: Self = Self::Study(Role::Owner);
+}
+
+/// The lead behind a request.
+#[derive(Clone)]
+pub struct Caller {
+    pub app: App,
+    pub holder: Holder,
+    /// Empty for an API token, which needs none.
+    pub csrf_token: String,
+}
+
+/// A lead in a study whose gate they have passed.
+#[derive(Clone)]
+pub struct Access {
+    pub app: App,
+    pub study: Study,
+    pub role: Role,
+    pub actor: Actor,
+    pub caller: Caller,
+}
+
+impl Caller {
+    pub fn lead(&self) -> &Lead {
+        &self.holder.lead
+    }
+}
+
+pub(super) async fn guard(
+    gate: Gate,
+    request: ServiceRequest,
+    next: Next<BoxBody>,
+) -> actix_web::Result<ServiceResponse> {
+    let is_page = request.method().is_safe() && !request.path().starts_with("/api/");
+    let mut response = match admit(gate, request.request()).await {
+        Ok(()) => next.call(request).await?,
+        Err(Error::Unauthenticated(_)) if is_page => {
+            let wanted = request
+                .uri()
+                .path_and_query()
+                .map_or("/", |path| path.as_str());
+            let query = url::form_urlencoded::Serializer::new(String::new())
+                .append_pair("next", wanted)
+                .finish();
+            request.into_response(redirect(&format!("/sign-in?{query}")))
+        }
+        Err(error) => request.error_response(error),
+    };
+    if is_page && response.response().error().is_some() {
+        response = error_page(response);
+    }
+    for (name, value) in HEADERS {
+        response.headers_mut().insert(
+            header::HeaderName::from_static(name),
+            HeaderValue::from_static(value),
+        );
+    }
+    Ok(response)
+}
+
+async fn admit(gate: Gate, request: &HttpRequest) -> Result<()> {
+    // Where anyone may write, as in signing in, a session that the browser still holds plays no part.
+    if gate == Gate::Anyone && !request.method().is_safe() {
+        return Ok(());
+    }
+    let Some(caller) = identify(request).await? else {
+        let message = "Sign in, or send an API token as `Authorization: Bearer TOKEN`. Yours may have expired or been revoked.";
+        return if gate == Gate::Anyone {
+            Ok(())
+        } else {
+            Err(Error::Unauthenticated(message.into()))
+        };
+    };
+    if let Gate::Study(needed) = gate {
+        let Membership { study, role } = members::authorise(
+            &caller.app,
+            caller.lead(),
+            &segment(request, "study")?,
+            needed,
+        )
+        .await?;
+        let access = Access {
+            app: caller.app.clone(),
+            study,
+            role,
+            actor: caller.lead().into(),
+            caller: caller.clone(),
+        };
+        request.extensions_mut().insert(access);
+    }
+    request.extensions_mut().insert(caller);
+    Ok(())
+}
+
+async fn identify(request: &HttpRequest) -> Result<Option<Caller>> {
+    let app = shared::<App>(request)?;
+    let caller = |holder, csrf_token| Caller {
+        app: app.clone(),
+        holder,
+        csrf_token,
+    };
+    if let Some(token) = header_text(request, "authorization").strip_prefix("Bearer ") {
+        let holder = credentials::holder(app, CredentialKind::Token, token.trim()).await?;
+        return Ok(holder.map(|holder| caller(holder, String::new())));
+    }
+    let Some(cookie) = request.cookie(SESSION_COOKIE) else {
+        return Ok(None);
+    };
+    let Some(holder) = credentials::holder(app, CredentialKind::Session, cookie.value()).await?
+    else {
+        return Ok(None);
+    };
+    if !request.method().is_safe()
+        && !credentials::csrf_token_matches(cookie.value(), header_text(request, "x-csrf-token"))
+    {
+        return Err(Error::Forbidden(
+            "The request lacks this session's CSRF token. Reload the page and try again.".into(),
+        ));
+    }
+    Ok(Some(caller(
+        holder,
+        credentials::csrf_token(cookie.value()),
+    )))
+}
+
+fn header_text<'r>(request: &'r HttpRequest, name: &str) -> &'r str {
+    request
+        .headers()
+        .get(name)
+        .and_then(|value| value.to_str().ok())
+        .unwrap_or("")
+}
+
+pub(super) fn shared<T: 'static>(request: &HttpRequest) -> Result<&T> {
+    let data = request.app_data::<Data<T>>().map(Data::get_ref);
+    data.ok_or_else(|| Error::Internal(format!("the server has no {}", std::any::type_name::<T>())))
+}
+
+fn admitted<T: Clone + 'static>(request: &HttpRequest) -> Result<T> {
+    let found = request.extensions().get().cloned();
+    found.ok_or_else(|| {
+        Error::Internal(format!(
+            "the gate of {} is too weak for its handler",
+            request.path()
+        ))
+    })
+}
+
+fn visitor(request: &HttpRequest) -> Result<Visitor> {
+    let agent = header_text(request, "user-agent");
+    // Browsers name their ancestors too, so the most particular name comes first.
+    let first = |names: &[&'static str]| names.iter().copied().find(|name| agent.contains(name));
+    let browser = first(&["Firefox", "Edg", "Chrome", "Safari"])
+        .map(|name| if name == "Edg" { "Edge" } else { name });
+    let system = first(&["Android", "iPhone", "iPad", "Windows", "Mac", "Linux"])
+        .map(|name| format!(" on {name}"));
+    Ok(Visitor {
+        address: request
+            .peer_addr()
+            .map(|peer| peer.ip().to_string())
+            .unwrap_or_default(),
+        browser: format!(
+            "{}{}",
+            browser.unwrap_or("A browser"),
+            system.unwrap_or_default()
+        ),
+        throttled: shared::<ServerConfig>(request)?.rate_limit,
+    })
+}
+
+macro_rules! extractors {
+    ($($type:ty => $extract:expr),+) => {$(
+        impl FromRequest for $type {
+            type Error = Error;
+            type Future = Ready<Result<Self>>;
+
+            fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
+                ready($extract(request))
+            }
+        }
+    )+};
+}
+
+extractors!(Caller => admitted, Access => admitted, Visitor => visitor);

@@ -1,0 +1,130 @@
+//! What handlers return.
+
+use actix_web::body::BoxBody;
+use actix_web::cookie::time::Duration;
+use actix_web::cookie::{Cookie, SameSite};
+use actix_web::http::header::{
+    self, Charset, ContentDisposition, ContentType, DispositionParam, DispositionType,
+    ExtendedValue,
+};
+pub use actix_web::web::Json;
+use actix_web::{HttpRequest, HttpResponse, Responder};
+use askama::Template;
+use serde::Serialize;
+
+use super::SESSION_COOKIE;
+use super::gate::shared;
+use crate::config::ServerConfig;
+use crate::domain::account::CredentialKind;
+use crate::services::Result;
+
+/// A rendered page.
+pub struct Html(pub String);
+
+/// JSON in the shape that the matching command prints, which the OpenAPI document leaves open.
+pub struct Untyped<T>(pub T);
+
+/// 204: the change is committed, and there is nothing to add.
+pub struct Done;
+
+/// A file for the browser to save.
+pub struct Download {
+    pub name: String,
+    pub content_type: &'static str,
+    pub body: BoxBody,
+}
+
+/// An answer that also sets the session's cookie, or with `None` removes it.
+pub struct WithSession<T>(pub T, pub Option<String>);
+
+pub fn redirect(path: &str) -> HttpResponse {
+    HttpResponse::SeeOther()
+        .insert_header((header::LOCATION, path))
+        .finish()
+}
+
+impl Html {
+    pub fn of(page: impl Template) -> Result<Self> {
+        Ok(Self(page.render()?))
+    }
+}
+
+impl Responder for Html {
+    type Body = BoxBody;
+
+    fn respond_to(self, _: &HttpRequest) -> HttpResponse {
+        HttpResponse::Ok()
+            .content_type(ContentType::html())
+            .body(self.0)
+    }
+}
+
+impl<T: Serialize> Responder for Untyped<T> {
+    type Body = BoxBody;
+
+    fn respond_to(self, _: &HttpRequest) -> HttpResponse {
+        HttpResponse::Ok().json(self.0)
+    }
+}
+
+impl Responder for Done {
+    type Body = BoxBody;
+
+    fn respond_to(self, _: &HttpRequest) -> HttpResponse {
+        HttpResponse::NoContent().finish()
+    }
+}
+
+impl Responder for Download {
+    type Body = BoxBody;
+
+    fn respond_to(self, _: &HttpRequest) -> HttpResponse {
+        let plain = self.name.replace(
+            |c: char| !c.is_ascii_alphanumeric() && !".-_".contains(c),
+            "-",
+        );
+        let exact = ExtendedValue {
+            charset: Charset::Ext("UTF-8".into()),
+            language_tag: None,
+            value: self.name.into_bytes(),
+        };
+        let parameters = vec![
+            DispositionParam::Filename(plain),
+            DispositionParam::FilenameExt(exact),
+        ];
+        let disposition = ContentDisposition {
+            disposition: DispositionType::Attachment,
+            parameters,
+        };
+        HttpResponse::Ok()
+            .content_type(self.content_type)
+            .insert_header(disposition)
+            .body(self.body)
+    }
+}
+
+impl<T: Responder> Responder for WithSession<T> {
+    type Body = BoxBody;
+
+    fn respond_to(self, request: &HttpRequest) -> HttpResponse {
+        let days = self
+            .1
+            .as_ref()
+            .and(CredentialKind::Session.lifetime_days())
+            .unwrap_or(0);
+        let cookie = Cookie::build(SESSION_COOKIE, self.1.unwrap_or_default())
+            .path("/")
+            .http_only(true)
+            .same_site(SameSite::Lax)
+            .secure(
+                shared::<ServerConfig>(request)
+                    .is_ok_and(|config| config.public_url.starts_with("https:")),
+            )
+            .max_age(Duration::days(days.into()));
+        self.0
+            .customize()
+            .add_cookie(&cookie.finish())
+            .respond_to(request)
+            .map_into_boxed_body()
+    }
+}
