@@ -12,6 +12,7 @@ mod features;
 mod files;
 mod floors;
 mod mturk;
+mod leads;
 mod networks;
 mod questions;
 mod rankers;

@@ -1,0 +1,6 @@
+//! The leads' side: accounts, the API and the pages.
+
+mod access;
+mod accounts;
+mod client;
+mod running;
