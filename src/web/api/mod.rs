@@ -2,6 +2,7 @@
 //! can do in the browser, a script can do too.
 
 mod accounts;
+mod data;
 mod members;
 mod models;
 mod results;
@@ -90,6 +91,10 @@ pub fn endpoints() -> Vec<Endpoint> {
         E::api("GET /api/v1/studies/{study}/run-comparison", VIEWER, models::compare, "A paired test of two evaluations"),
         E::api("GET /api/v1/studies/{study}/models", VIEWER, models::list, "List models, newest first"),
         E::api("POST /api/v1/studies/{study}/models/{id}/predictions", VIEWER, models::predict, "Rank the differences for each row of a pairs file"),
+
+        E::api("POST /api/v1/studies/{study}/imports", EDITOR, data::import, "Import a file, or preview that"),
+        E::api("GET /api/v1/studies/{study}/export", VIEWER, data::export, "The dataset, as a zip"),
+        E::api("GET /api/v1/studies/{study}/report", VIEWER, data::report, "The study's report, as one HTML file"),
     ]
 }
 

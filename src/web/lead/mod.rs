@@ -3,6 +3,7 @@
 mod accounts;
 mod agreement;
 mod assets;
+mod data;
 mod error;
 mod frame;
 mod gold;
@@ -44,6 +45,7 @@ pub fn endpoints() -> Vec<Endpoint> {
         Endpoint::new("GET /studies/{study}/models", Gate::VIEWER, models::list),
         Endpoint::new("GET /studies/{study}/models/comparison", Gate::VIEWER, models::compare),
         Endpoint::new("GET /studies/{study}/models/{id}", Gate::VIEWER, models::one),
+        Endpoint::new("GET /studies/{study}/data", Gate::VIEWER, data::page),
         Endpoint::new("GET /studies/{study}/people", Gate::VIEWER, manage::people),
         Endpoint::new("GET /studies/{study}/manage", Gate::VIEWER, manage::page),
     ]

@@ -1,5 +1,6 @@
 //! What handlers take from a request. Each refuses bad input with the one service error.
 
+use std::collections::HashMap;
 use std::future::{Ready, ready};
 
 use actix_web::dev::Payload;
@@ -113,11 +114,7 @@ impl FromRequest for Segment {
 
 /// A placeholder's text, fully decoded.
 pub(super) fn segment(request: &HttpRequest, name: &str) -> Result<String> {
-    let all: std::result::Result<Vec<(String, String)>, _> = request.match_info().load();
-    let found = all
-        .ok()
-        .and_then(|all| all.into_iter().find(|(key, _)| key == name));
-    found
-        .map(|(_, text)| text)
-        .ok_or_else(|| Error::NotFound("There is nothing at this address. Check it.".into()))
+    let all = request.match_info().load::<HashMap<String, String>>();
+    let found = all.ok().and_then(|mut all| all.remove(name));
+    found.ok_or_else(|| Error::NotFound("There is nothing at this address. Check it.".into()))
 }

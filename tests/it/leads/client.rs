@@ -8,8 +8,8 @@ use crate::support::{self, Project, Server};
 
 #[derive(Clone)]
 pub struct Client {
-    http: reqwest::Client,
-    url: String,
+    pub http: reqwest::Client,
+    pub url: String,
     pub token: Option<String>,
     pub cookie: Option<String>,
     pub csrf: Option<String>,
