@@ -1,7 +1,8 @@
 //! Long lists, a part at a time.
 
 use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use utoipa::openapi::{ArrayBuilder, ObjectBuilder, RefOr, Schema};
+use utoipa::{IntoParams, PartialSchema, ToSchema};
 
 const USUAL_LIMIT: u32 = 100;
 const HIGHEST_LIMIT: u32 = 1_000;
@@ -52,7 +53,7 @@ impl Paging {
     }
 }
 
-#[derive(Clone, Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Page<T> {
     pub items: Vec<T>,
     /// On all pages together.
@@ -91,6 +92,27 @@ impl<T> Page<T> {
             limit,
             next,
         }
+    }
+}
+
+// The derived schema would refer to the items' schema without supplying it.
+impl<T: ToSchema> PartialSchema for Page<T> {
+    fn schema() -> RefOr<Schema> {
+        let items = ObjectBuilder::new()
+            .property("items", ArrayBuilder::new().items(T::schema()))
+            .required("items");
+        let counts = ["total", "offset", "limit"]
+            .into_iter()
+            .fold(items, |page, name| {
+                page.property(name, i64::schema()).required(name)
+            });
+        counts.property("next", Option::<i64>::schema()).into()
+    }
+}
+
+impl<T: ToSchema> ToSchema for Page<T> {
+    fn schemas(schemas: &mut Vec<(String, RefOr<Schema>)>) {
+        T::schemas(schemas);
     }
 }
 

@@ -1,6 +1,5 @@
 //! The worker's page in Chromium.
 
-use fantoccini::actions::{InputSource, KeyAction, KeyActions};
 use fantoccini::key::Key;
 use prominent::simulation::shoes;
 use serde_json::json;
@@ -29,13 +28,6 @@ fn shoe_study(flags: &str) -> Project {
         "study create s --images images --attributes attributes.txt --folds 1 --noun shoe {flags}"
     ));
     project
-}
-
-async fn press(browser: &Browser, key: char) {
-    let keys = KeyActions::new("keys".into())
-        .then(KeyAction::Down { value: key })
-        .then(KeyAction::Up { value: key });
-    browser.client.perform_actions(keys).await.unwrap();
 }
 
 async fn at_task(browser: &Browser, count: &str) {
@@ -78,11 +70,11 @@ async fn a_batch_survives_a_slip_a_reload_and_a_lost_connection() {
         .script("return [...document.querySelectorAll('.options button')].map((b) => b.value)")
         .await;
 
-    press(&browser, '1').await;
+    browser.press('1').await;
     at_task(&browser, "2 of 4").await;
-    press(&browser, Key::Backspace.into()).await;
+    browser.press(Key::Backspace.into()).await;
     at_task(&browser, "1 of 4").await;
-    press(&browser, '0').await;
+    browser.press('0').await;
     eventually("both answers are stored", async || {
         project.count("answers").await == 2
     })
@@ -107,7 +99,7 @@ async fn a_batch_survives_a_slip_a_reload_and_a_lost_connection() {
     drop(server);
     for count in ["2 of 4", "3 of 4", "4 of 4"] {
         at_task(&browser, count).await;
-        press(&browser, '2').await;
+        browser.press('2').await;
     }
     browser.click("#screen .primary").await;
     browser.wait_for_text("No connection").await;
@@ -143,7 +135,7 @@ async fn a_pair_with_a_missing_image_cannot_be_answered_but_can_be_reported() {
         .open(&format!("{}/w/{key}?worker=w", server.url))
         .await;
     browser.wait_for_text("Loading images").await;
-    press(&browser, '1').await;
+    browser.press('1').await;
     browser.click("#report").await;
     for choice in ["[name=reason]", "[name=image]"] {
         browser.click(choice).await;

@@ -1,6 +1,5 @@
 //! What handlers take from a request. Each refuses bad input with the one service error.
 
-use std::collections::HashMap;
 use std::future::{Ready, ready};
 
 use actix_web::dev::Payload;
@@ -114,7 +113,10 @@ impl FromRequest for Segment {
 
 /// A placeholder's text, fully decoded.
 pub(super) fn segment(request: &HttpRequest, name: &str) -> Result<String> {
-    let all = request.match_info().load::<HashMap<String, String>>();
-    let found = all.ok().and_then(|mut all| all.remove(name));
+    let names = request.match_info().iter().map(|(name, _)| name);
+    let decoded: Vec<String> = request.match_info().load().unwrap_or_default();
+    let found = names
+        .zip(decoded)
+        .find_map(|(key, text)| (key == name).then_some(text));
     found.ok_or_else(|| Error::NotFound("There is nothing at this address. Check it.".into()))
 }

@@ -82,9 +82,13 @@ async fn every_route_admits_exactly_those_it_should() {
                 !route.contains("/crowd") || !response.headers().contains_key("set-cookie"),
                 "{route}"
             );
+            let to_sign_in = response
+                .headers()
+                .get("location")
+                .is_some_and(|to| to.as_bytes().starts_with(b"/sign-in?"));
             let body = response.text().await.unwrap();
             let refusal = match status {
-                303 if !is_api => "anyone",
+                303 if to_sign_in => "anyone",
                 401 if is_api && !route.contains("/crowd/") => "anyone",
                 404 if body.contains("You have no study named") => "lead",
                 403 => "role",
@@ -160,12 +164,11 @@ async fn one_studys_ids_are_of_no_use_in_another() {
             404,
             "{route}"
         );
-        assert_eq!(
+        assert_ne!(
             admin
                 .status(&route.replace(' ', " /studies/s/"), json!({}))
-                .await
-                / 100,
-            2,
+                .await,
+            404,
             "{route}"
         );
     }

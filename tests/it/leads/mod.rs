@@ -3,4 +3,7 @@
 mod access;
 mod accounts;
 mod client;
+mod journey;
+mod keyboard;
+mod pages;
 mod running;

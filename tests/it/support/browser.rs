@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 
+use fantoccini::actions::{InputSource, KeyAction, KeyActions};
 use fantoccini::elements::Element;
 use fantoccini::{Client, ClientBuilder, Locator};
 use nix::sys::signal::{Signal, killpg};
@@ -13,20 +14,25 @@ use serde_json::{Value, json};
 pub struct Browser {
     pub client: Client,
     driver: Child,
-    _profile: tempfile::TempDir,
+    /// Its temporary files and its downloads.
+    profile: tempfile::TempDir,
 }
 
 impl Browser {
     pub async fn desktop() -> Self {
-        Self::start(json!({})).await
+        Self::start(json!({}), &[]).await
     }
 
     /// 390 px wide, and as high as such a phone is with the browser's own bars showing.
     pub async fn phone() -> Self {
-        Self::start(json!({ "mobileEmulation": { "deviceMetrics": { "width": 390, "height": 664, "pixelRatio": 2 } } })).await
+        Self::start(phone_screen(), &[]).await
     }
 
-    async fn start(mut options: Value) -> Self {
+    pub async fn dark_phone() -> Self {
+        Self::start(phone_screen(), &["--blink-settings=preferredColorScheme=0"]).await
+    }
+
+    async fn start(mut options: Value, flags: &[&'static str]) -> Self {
         let profile = tempfile::tempdir().unwrap();
         let mut command = Command::new("chromedriver");
         command
@@ -56,7 +62,9 @@ impl Browser {
             "--disable-component-update",
         ];
         args.extend(geteuid().is_root().then_some("--no-sandbox"));
+        args.extend(flags);
         options["args"] = json!(args);
+        options["prefs"] = json!({ "download.default_directory": profile.path() });
         let capabilities = [("goog:chromeOptions".to_owned(), options)]
             .into_iter()
             .collect();
@@ -73,7 +81,7 @@ impl Browser {
         Self {
             client,
             driver,
-            _profile: profile,
+            profile,
         }
     }
 
@@ -118,6 +126,40 @@ impl Browser {
         self.client.execute(script, Vec::new()).await.unwrap()
     }
 
+    pub async fn press(&self, key: char) {
+        let keys = KeyActions::new("keys".into())
+            .then(KeyAction::Down { value: key })
+            .then(KeyAction::Up { value: key });
+        self.client.perform_actions(keys).await.unwrap();
+    }
+
+    /// Waits for a file that the page has started to save.
+    pub async fn download(&self, name: &str) -> Vec<u8> {
+        let path = self.profile.path().join(name);
+        super::eventually(&format!("{name} is downloaded"), async || {
+            path.metadata().is_ok_and(|file| file.len() > 0)
+        })
+        .await;
+        std::fs::read(path).unwrap()
+    }
+
+    /// Runs axe-core's rules for WCAG A and AA on the page as it is now.
+    pub async fn assert_accessible(&self, what: &str) {
+        let axe = std::fs::read_to_string(concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/node_modules/axe-core/axe.min.js"
+        ));
+        self.script(&format!(
+            "if (!window.axe) {{ {} \n}}",
+            axe.expect("`npm ci` has run")
+        ))
+        .await;
+        let run = "const runOnly = ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa', 'wcag22aa'];
+            return axe.run({ runOnly, resultTypes: ['violations'], preload: false }).then(({ violations }) =>
+                violations.map(({ id, nodes }) => [id, nodes[0].html, nodes[0].failureSummary]))";
+        assert_eq!(self.script(run).await, json!([]), "{what}");
+    }
+
     /// Saves a screenshot, when `PROMINENT_SCREENSHOTS` names a folder for them.
     pub async fn screenshot(&self, name: &str) {
         if let Some(folder) = std::env::var_os("PROMINENT_SCREENSHOTS") {
@@ -126,6 +168,10 @@ impl Browser {
             std::fs::write(path, self.client.screenshot().await.unwrap()).unwrap();
         }
     }
+}
+
+fn phone_screen() -> Value {
+    json!({ "mobileEmulation": { "deviceMetrics": { "width": 390, "height": 664, "pixelRatio": 2 } } })
 }
 
 impl Drop for Browser {
