@@ -12,6 +12,7 @@ mod features;
 mod files;
 mod floors;
 mod leads;
+mod learning;
 mod mturk;
 mod networks;
 mod questions;

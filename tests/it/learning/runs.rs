@@ -1,0 +1,146 @@
+//! Jobs: servers share them, and they can be cancelled and survive a kill.
+
+use std::process::{Child, Stdio};
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use prominent::store::Conn;
+use prominent::store::sql::sql;
+
+use super::drawn::Drawn;
+use crate::support::{Project, eventually};
+
+fn project() -> Project {
+    let drawn = Drawn::bars(3);
+    drawn.import_truth("scores");
+    drawn.project
+}
+
+/// Until this is dropped, a run stops when it reads its scores, and so is caught in mid-work.
+async fn hold_runs(project: &Project) -> Conn {
+    let mut tx = project.app().await.db.begin().await.unwrap();
+    sql("LOCK TABLE imported_scores")
+        .execute(&mut tx)
+        .await
+        .unwrap();
+    tx
+}
+
+async fn until_running(project: &Project) -> i64 {
+    let running = "SELECT id FROM jobs WHERE state = 'running' AND stage <> ''";
+    eventually("a run has sent a heartbeat", async || {
+        !project.rows::<i64>(running).await.is_empty()
+    })
+    .await;
+    project.rows::<i64>(running).await[0]
+}
+
+fn start_training(project: &Project) -> Child {
+    project
+        .command("train s")
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap()
+}
+
+/// Spares the test the wait for the claim to run out.
+async fn let_claims_expire(project: &Project) {
+    project
+        .rows::<i64>("UPDATE jobs SET expires_at = now() WHERE state = 'running' RETURNING id")
+        .await;
+}
+
+async fn until_done(project: &Project, runs: i64) {
+    eventually("the runs are done", async || {
+        project.count("jobs WHERE state = 'done'").await == runs
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_run_killed_with_its_server_is_finished_by_the_next_with_the_same_result() {
+    let project = project();
+    let undisturbed = project.json("train s")["file"].clone();
+    let mut hold = hold_runs(&project).await;
+    let server = project.serve("");
+    project.run("train s --detach");
+    let run = until_running(&project).await;
+    drop(server);
+    hold.commit().await.unwrap();
+
+    let_claims_expire(&project).await;
+    assert_eq!(project.json("run list s")[0]["state"], "interrupted");
+    let _server = project.serve("");
+    until_done(&project, 2).await;
+    let shown = project.json(&format!("run show s {run}"));
+    assert_eq!(
+        (shown["attempt"].as_i64(), &shown["result"]["file"]),
+        (Some(2), &undisturbed)
+    );
+}
+
+#[tokio::test]
+async fn a_killed_command_is_resumed_without_a_server_but_not_for_ever() {
+    let project = project();
+    let mut hold = hold_runs(&project).await;
+    let mut runs = Vec::new();
+    for _ in 0..3 {
+        let mut command = start_training(&project);
+        runs.push(until_running(&project).await);
+        command.kill().unwrap();
+        command.wait().unwrap();
+        let_claims_expire(&project).await;
+        project
+            .rows::<i64>("UPDATE jobs SET stage = '' RETURNING id")
+            .await;
+    }
+    hold.commit().await.unwrap();
+    assert_eq!(
+        runs, [runs[0]; 3],
+        "the same command takes its interrupted run up again"
+    );
+    project.refuses(&format!("run wait s {}", runs[0]), "interrupted 3 times");
+
+    let queued = project.json("train s --detach")["id"].clone();
+    assert_eq!(
+        project.json(&format!("run wait s {queued}"))["state"],
+        "done"
+    );
+}
+
+#[tokio::test]
+async fn a_run_is_cancelled_from_another_process_or_by_ctrl_c_and_leaves_no_model() {
+    let project = project();
+    let _hold = hold_runs(&project).await;
+    for by_signal in [false, true] {
+        let command = start_training(&project);
+        let run = until_running(&project).await;
+        if by_signal {
+            kill(Pid::from_raw(command.id() as i32), Signal::SIGINT).unwrap();
+        } else {
+            project.run(&format!("run cancel s {run}"));
+        }
+        let output = command.wait_with_output().unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        assert!(String::from_utf8_lossy(&output.stderr).contains("is cancelled"));
+    }
+    assert_eq!(project.count("jobs WHERE state = 'cancelled'").await, 2);
+    assert!(project.run("model list s").contains("No models yet"));
+}
+
+#[tokio::test]
+async fn two_servers_run_each_job_once() {
+    let project = project();
+    for seed in [0, 1, 2, 3, 4, 5, 5] {
+        project.run(&format!("train s --detach --seed {seed}"));
+    }
+    let _servers = [project.serve(""), project.serve("")];
+    until_done(&project, 6).await;
+    assert_eq!(
+        project.rows::<i32>("SELECT attempt FROM jobs").await,
+        [1; 6]
+    );
+    let done = project.json("run list s")[0]["id"].clone();
+    project.refuses(&format!("run cancel s {done}"), "nothing to cancel");
+}
