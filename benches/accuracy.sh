@@ -26,9 +26,9 @@ measure() {
     local report
     report=$("$prominent" --json evaluate "$@")
     run=$(jq .run <<<"$report")
-    jq -r --arg label "${*:2}" '
+    jq -r --arg options "${*:2}" '
         def share: if . == null then "-" else (. * 1000 | round / 1000 | tostring) end;
-        ["`\($label)`", (.ranker_accuracy | share),
+        ["`\($options)`", (.ranker_accuracy | share),
          (.methods["auto", "paper", "widest", "widest-tfidf", "single-image", "dominance"].accuracy[0] | share),
          (.discarded_pairs | tostring)]
         | "| " + join(" | ") + " |"' <<<"$report"

@@ -26,6 +26,9 @@ pub struct Db {
 pub struct Conn {
     object: Option<Object<AsyncPgConnection>>,
     in_transaction: bool,
+    /// A statement's future can be dropped, as when a job is cancelled. The pool's next user must
+    /// not queue behind that statement.
+    pub(super) in_statement: bool,
 }
 
 #[derive(Debug)]
@@ -62,6 +65,7 @@ impl Db {
         Ok(Conn {
             object: Some(object),
             in_transaction: false,
+            in_statement: false,
         })
     }
 
@@ -119,7 +123,8 @@ impl Conn {
 
 impl Drop for Conn {
     fn drop(&mut self) {
-        let Some(object) = self.object.take().filter(|_| self.in_transaction) else {
+        let unfinished = self.in_transaction || self.in_statement;
+        let Some(object) = self.object.take().filter(|_| unfinished) else {
             return;
         };
         let mut unfinished = Unfinished(Some(object));
@@ -129,7 +134,7 @@ impl Drop for Conn {
     }
 }
 
-/// A connection with an open transaction. It goes back to the pool only once that is rolled back.
+/// A connection with a transaction or a statement open. It goes back to the pool once a rollback is answered.
 struct Unfinished(Option<Object<AsyncPgConnection>>);
 
 impl Unfinished {

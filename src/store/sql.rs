@@ -37,7 +37,10 @@ impl Sql {
 
     /// Returns the number of rows changed.
     pub async fn execute(self, conn: &mut Conn) -> Result<usize> {
-        Ok(conn.raw().execute_returning_count(self).await?)
+        conn.in_statement = true;
+        let changed = conn.raw().execute_returning_count(self).await?;
+        conn.in_statement = false;
+        Ok(changed)
     }
 
     pub async fn all<T: FromRow + Send>(self, conn: &mut Conn) -> Result<Vec<T>> {
@@ -63,10 +66,12 @@ impl Sql {
         conn: &mut Conn,
         visit: &mut (dyn FnMut(&Row) -> Result<()> + Send),
     ) -> Result<()> {
+        conn.in_statement = true;
         let mut rows = std::pin::pin!(conn.raw().load(self).await?);
         while let Some(row) = rows.try_next().await? {
             visit(&row)?;
         }
+        conn.in_statement = false;
         Ok(())
     }
 }

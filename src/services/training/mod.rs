@@ -23,6 +23,9 @@ use crate::learning::{Inputs, Labels, Recipe};
 use crate::vision::FeatureKind;
 use dataset::Dataset;
 
+/// With fewer, the inner folds hold too few wins of an attribute to calibrate it.
+const FEW_PAIRS_AN_ATTRIBUTE: usize = 10;
+
 /// A study in the form that `learning` takes.
 pub struct Prepared {
     /// The labelled images, by name. Their positions are the image numbers of `labels` and `inputs`.
@@ -48,7 +51,7 @@ pub struct Setup {
     pub pairs: usize,
     pub votes: u32,
     pub comparisons: usize,
-    /// What was left out.
+    /// What was left out or guessed, and other cautions.
     pub notes: Vec<String>,
     /// SHA-256 of the labels, the images, and the numbers that the rankers read.
     pub input_hash: String,
@@ -157,6 +160,10 @@ pub async fn prepare(
         notes,
         input_hash: String::new(),
     };
+    if setup.pairs < FEW_PAIRS_AN_ATTRIBUTE * attributes.len() {
+        let warning = "These are few pairs for this vocabulary, so the confidences are rough.";
+        setup.notes.push(warning.into());
+    }
     let mut inputs = inputs::of_images(app, study, &setup, &setup.features, &images, watch).await?;
     inputs::add_directions(app, study, &attributes, &mut setup, &mut inputs, watch).await?;
     blocking(move || {

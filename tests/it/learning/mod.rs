@@ -5,7 +5,13 @@ mod models;
 mod published;
 mod runs;
 
+use std::collections::HashSet;
+
 use drawn::Drawn;
+use prominent::learning::folds::Plan;
+use prominent::services::jobs::Watch;
+use prominent::services::studies;
+use prominent::services::training::{Options, prepare};
 use serde_json::{Value, json};
 
 fn at_one(report: &Value, method: &str) -> f64 {
@@ -14,19 +20,35 @@ fn at_one(report: &Value, method: &str) -> f64 {
         .unwrap_or_else(|| panic!("no {method} in {report}"))
 }
 
-#[test]
-fn faces_paired_at_random_are_evaluated_on_folds_grouped_by_person() {
-    let report = Drawn::faces()
-        .project
-        .json("evaluate s --model paper --ranker-c 3");
+#[tokio::test]
+async fn faces_paired_at_random_are_evaluated_on_folds_grouped_by_person() {
+    let project = Drawn::faces().project;
+    let report = project.json("evaluate s --model paper --ranker-c 3");
     assert_eq!(report["fold_source"], "repeated-splits");
     let [tested, discarded] =
         ["tested_pairs", "discarded_pairs"].map(|key| report[key].as_u64().unwrap());
-    // Single images are easy to separate. It is keeping each person whole that costs this many pairs.
     assert!(
-        tested + discarded == 400 && (20..120).contains(&discarded),
+        tested + discarded == 400 && discarded > 0 && discarded < 100,
         "{tested} and {discarded}"
     );
+
+    // The same study and seed give the folds that the command used.
+    let app = project.app().await;
+    let study = studies::find(&app, "s").await.unwrap();
+    let prepared = prepare(&app, &study, &Options::default(), &Watch::default())
+        .await
+        .unwrap();
+    let plan = Plan::find(&prepared.labels, None, 0).unwrap();
+    assert_eq!(report["repeats"], plan.splits.len());
+    for split in plan.splits {
+        let people = prepared.images.iter().map(|image| &image.group_name);
+        assert_eq!(
+            people.zip(split.fold_of).collect::<HashSet<_>>().len(),
+            50,
+            "a person is in two folds"
+        );
+    }
+
     assert_eq!(report["attributes"][1]["attribute"], "dark hair");
     assert!(
         report["ranker_accuracy"].as_f64().unwrap() > 0.8,
