@@ -6,15 +6,14 @@ Needs: pip install torch timm transformers onnx onnxruntime
 import io
 import statistics
 import time
-from importlib import import_module
 from typing import Any
 
-RUNS = 31
+import onnxruntime
+import timm
+import torch
+import transformers
 
-# By name, so that type checking does not need these large packages installed.
-onnxruntime, timm, torch, transformers = map(
-    import_module, ["onnxruntime", "timm", "torch", "transformers"]
-)
+RUNS = 31
 
 
 def report(name: str, network: Any) -> None:
