@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::money::Money;
 use super::settings::between;
 use super::{Invalid, text};
 
@@ -39,9 +40,8 @@ impl Pay {
         batches * (self.batch_cents + (self.batch_cents * self.fee_percent + 99) / 100)
     }
 
-    /// `12.50 USD`
     pub fn write(&self, cents: &i64) -> String {
-        format!("{}.{:02} {}", cents / 100, cents % 100, self.currency)
+        Money::new(*cents, &self.currency).to_string()
     }
 }
 

@@ -7,6 +7,7 @@ use super::studies::QuestionProgress;
 use super::{App, Result};
 use crate::domain::settings::Settings;
 use crate::domain::study::{Study, StudyState};
+use crate::domain::task::Purpose;
 pub use crate::store::activity::{Batches, Moment, OpenLease};
 use crate::store::{self, activity};
 
@@ -52,7 +53,7 @@ pub async fn progress(app: &App, study: &Study) -> Result<Progress> {
     let mut questions = store::places::progress(&mut conn, study.id).await?;
     questions.sort_by_key(|row| row.question);
     let batches = activity::batches(&mut conn, study.id).await?;
-    let gold = store::examples::list(&mut conn, study.id, crate::domain::task::Purpose::Gold)
+    let gold = store::examples::list(&mut conn, study.id, Purpose::Gold)
         .await?
         .len();
     let measured = activity::seconds_per_answer(&mut conn, study.id, FEWEST_MEASURED).await?;

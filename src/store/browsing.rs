@@ -34,6 +34,8 @@ pub struct TaskResult {
     pub images: Pictures,
     pub attributes: Vec<String>,
     pub category: Option<String>,
+    /// On a preference task: the description, then its baseline.
+    pub sentences: Vec<String>,
     pub options: Vec<String>,
     pub judges: i32,
     /// The counted answers, most chosen first.
@@ -73,6 +75,7 @@ from_row!(TaskResult {
     images,
     attributes,
     category,
+    sentences,
     options,
     judges,
     ranking,
@@ -111,12 +114,14 @@ pub async fn matching_tasks(
 pub async fn results(conn: &mut Conn, tasks: &[TaskId]) -> Result<Vec<TaskResult>> {
     sql("SELECT t.*, e.purpose, coalesce(e.accepted, '{}') AS accepted, coalesce(e.explanation, '') AS explanation,
                 (SELECT coalesce(jsonb_agg(jsonb_build_object('name', name, 'url', replace($2, '*', display))), '[]')
-                 FROM ((SELECT name, display FROM images WHERE id IN (t.left_image, t.right_image) ORDER BY id)
+                 FROM ((SELECT name, display FROM images WHERE id IN (t.left_image, t.right_image)
+                        ORDER BY CASE WHEN t.detail->>'swapped' = 'true' THEN -id ELSE id END)
                        UNION ALL
                        (SELECT name, display FROM images WHERE study_id = t.study_id AND category = t.category
                         AND NOT withdrawn ORDER BY display, id LIMIT 3)) shown) AS images,
                 ARRAY(SELECT name FROM attributes WHERE id IN (t.attribute_id, t.second_attribute_id) ORDER BY id)
                     AS attributes,
+                array_remove(ARRAY[t.detail->>'description', t.detail->>'baseline'], NULL) AS sentences,
                 (SELECT coalesce(jsonb_agg(r ORDER BY rank, answer), '[]') FROM ranking(t.id) r) AS ranking
          FROM unnest($1) WITH ORDINALITY AS asked (task, n)
          JOIN tasks t ON t.id = asked.task LEFT JOIN examples e ON e.task_id = t.id ORDER BY n")

@@ -72,6 +72,7 @@ pub fn endpoints() -> Vec<Endpoint> {
         E::api("GET /api/v1/studies/{study}/progress", VIEWER, results::progress, "Progress, open leases, time and cost"),
         E::api("GET /api/v1/studies/{study}/agreement", VIEWER, results::agreement, "Agreement beside chance, as `prominent agreement` gives it"),
         E::api("GET /api/v1/studies/{study}/position-bias", VIEWER, results::position_bias, "Votes by the option's place on the screen"),
+        E::api("GET /api/v1/studies/{study}/labels", VIEWER, results::labels, "One label a task, with posteriors and workers' skill"),
         E::api("GET /api/v1/studies/{study}/words", VIEWER, results::words, "The words that workers typed, most mentioned first"),
 
         E::api("GET /api/v1/studies/{study}/workers", VIEWER, workers::list, "List workers with their checks and flags"),
@@ -87,9 +88,11 @@ pub fn endpoints() -> Vec<Endpoint> {
         E::api("POST /api/v1/studies/{study}/runs", EDITOR, models::start, "Start training, evaluation, or both"),
         E::api("GET /api/v1/studies/{study}/runs/{id}", VIEWER, models::run, "A run's state and progress"),
         E::api("GET /api/v1/studies/{study}/runs/{id}/result", VIEWER, models::result, "What a run found; null until it is done"),
+        E::api("GET /api/v1/studies/{study}/runs/{id}/cases", VIEWER, models::cases, "Some of an evaluation's successes and failures"),
         E::api("POST /api/v1/studies/{study}/runs/{id}/cancellation", EDITOR, models::cancel, "Cancel a run"),
         E::api("GET /api/v1/studies/{study}/run-comparison", VIEWER, models::compare, "A paired test of two evaluations"),
         E::api("GET /api/v1/studies/{study}/models", VIEWER, models::list, "List models, newest first"),
+        E::api("GET /api/v1/studies/{study}/models/{id}/spectra", VIEWER, models::spectra, "Images along each attribute"),
         E::api("POST /api/v1/studies/{study}/models/{id}/predictions", VIEWER, models::predict, "Rank the differences for each row of a pairs file"),
 
         E::api("POST /api/v1/studies/{study}/imports", EDITOR, data::import, "Import a file, or preview that"),

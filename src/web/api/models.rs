@@ -10,6 +10,7 @@ use crate::domain::run::Run;
 use crate::services::Result;
 use crate::services::jobs::{self, Watch};
 use crate::services::models::{self, Listed, Prediction};
+use crate::services::showcase::{self, Cases, Spectrum};
 use crate::services::training::{self, Evaluate, Options, RunComparison, Train};
 use crate::web::routing::{Access, Body, Id, Json, Query, Untyped, Uploads};
 
@@ -95,4 +96,13 @@ pub async fn predict(at: Access, Id(id): Id, uploads: Uploads) -> Result<Json<Ve
     models::predict(&at.app, &model, &name, &bytes, &[], &Watch::default())
         .await
         .map(Json)
+}
+
+pub async fn spectra(at: Access, Id(id): Id) -> Result<Json<Vec<Spectrum>>> {
+    showcase::spectra(&at.app, &at.study, RunId(id)).await.map(Json)
+}
+
+pub async fn cases(at: Access, Id(id): Id) -> Result<Json<Cases>> {
+    let evaluated = jobs::result::<Evaluate>(&at.app, &at.study, RunId(id)).await?;
+    showcase::cases(&at.app, &at.study, &evaluated.output).await.map(Json)
 }

@@ -1,5 +1,10 @@
 //! A study's figures.
 
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use crate::services::aggregation::{self, Aggregated};
+use crate::stats::aggregation::Method;
 use crate::domain::paging::{Page, Paging};
 use crate::services::Result;
 use crate::services::agreement::{self, Report};
@@ -35,4 +40,15 @@ pub async fn words(at: Access, Query(paging): Query<Paging>) -> Result<Untyped<P
     Ok(Untyped(
         paging.of(discovery::words(&at.app, &at.study).await?),
     ))
+}
+
+#[derive(Deserialize, IntoParams)]
+pub struct MethodChoice {
+    /// By default the plurality for prominence and discovery, and else the blend.
+    #[param(inline)]
+    method: Option<Method>,
+}
+
+pub async fn labels(at: Access, Query(choice): Query<QuestionChoice>, Query(by): Query<MethodChoice>) -> Result<Untyped<Aggregated>> {
+    aggregation::of_study(&at.app, &at.study, choice.or_first_of(&[]), by.method).await.map(Untyped)
 }

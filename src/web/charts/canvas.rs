@@ -134,8 +134,12 @@ impl Canvas {
         }
     }
 
-    /// Adds the series' names below what is drawn so far, wrapping as needed.
+    /// Adds the series' names below what is drawn so far, wrapping as needed. A lone series that
+    /// is named like the chart needs none.
     pub fn legend(&mut self, entries: &[(&str, Symbol)]) {
+        if matches!(entries, [(only, _)] if *only == self.title) {
+            return;
+        }
         let mut x = MARGIN;
         for &(name, symbol) in entries {
             let name = shorten(name, 40);

@@ -88,7 +88,7 @@ impl Lines {
         );
         let (_, tick_width) =
             fit_labels(&ys.ticks().map(|(_, label)| label).collect::<Vec<_>>(), 12);
-        let across = (MARGIN + 26.0 + tick_width, WIDTH - 30.0);
+        let across = (MARGIN + 32.0 + tick_width, WIDTH - 30.0);
         let up = (canvas.height + 6.0 + PLOT_HEIGHT, canvas.height + 6.0);
         for (value, label) in ys.ticks() {
             let y = ys.place(value, up);
@@ -165,7 +165,8 @@ impl Series {
         let band: Vec<_> = lows
             .chain(banded().rev().map(|(x, (_, high))| place(x, high)))
             .collect();
-        if !band.is_empty() {
+        // Many baselines' bands would hide the lines. The table has their intervals.
+        if !band.is_empty() && !self.dashed {
             canvas.area(&band, ink, 0.15);
         }
         let line: Vec<_> = self

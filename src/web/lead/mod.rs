@@ -25,7 +25,7 @@ use super::routing::{Endpoint, Gate};
 #[rustfmt::skip]
 pub fn endpoints() -> Vec<Endpoint> {
     vec![
-        Endpoint::new("GET /assets/{name}", Gate::Anyone, assets::serve),
+        Endpoint::new("GET /assets/{name}", Gate::Crowd, assets::serve),
         Endpoint::new("GET /sign-in", Gate::Anyone, accounts::sign_in),
         Endpoint::new("GET /sign-in/{secret}", Gate::Anyone, accounts::follow_link),
         Endpoint::new("GET /invitations/{secret}", Gate::Anyone, accounts::invitation),

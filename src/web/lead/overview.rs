@@ -6,7 +6,7 @@ use super::Frame;
 use crate::domain::paging::Paging;
 use crate::domain::study::{Study, StudyState};
 use crate::services::progress::{self, Progress};
-use crate::services::{Result, browsing, links, reports, vocabulary};
+use crate::services::{Result, browsing, links, methods, reports, vocabulary};
 use crate::web::charts::{Bars, Chart, Lines, Point, Unit};
 use crate::web::format;
 use crate::web::routing::{Access, Html};
@@ -19,6 +19,7 @@ struct OverviewPage {
     steps: Vec<Step>,
     progress: Progress,
     open_reports: usize,
+    caveats: Vec<String>,
     charts: Vec<Chart>,
 }
 
@@ -43,6 +44,7 @@ pub async fn page(at: Access, frame: Frame) -> Result<Html> {
         charts: charts(&progress),
         progress,
         open_reports,
+        caveats: methods::caveats(&at.app, &at.study).await?,
         study: at.study,
     })
 }

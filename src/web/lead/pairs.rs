@@ -7,7 +7,7 @@ use crate::domain::paging::{Page, Paging};
 use crate::domain::question::Question;
 use crate::domain::vocabulary::Vocabulary;
 use crate::services::browsing::{self, TaskFilter, TaskResult};
-use crate::services::{Result, vocabulary};
+use crate::services::{Result, methods, vocabulary};
 use crate::web::format;
 use crate::web::routing::{Access, Html, Query};
 
@@ -15,6 +15,7 @@ use crate::web::routing::{Access, Html, Query};
 #[template(path = "lead/pairs.html")]
 struct PairsPage {
     frame: Frame,
+    caveats: Vec<String>,
     list: TaskList,
 }
 
@@ -26,6 +27,7 @@ pub async fn page(
 ) -> Result<Html> {
     Html::of(PairsPage {
         frame,
+        caveats: methods::caveats(&at.app, &at.study).await?,
         list: TaskList::load(&at, filter, paging.or_limit(24)).await?,
     })
 }

@@ -34,7 +34,7 @@ pub struct Filter {
 struct WorkersPage {
     frame: Frame,
     show: Show,
-    /// Each filter's query, label and number of workers.
+    /// Each filter with its name and its number of workers.
     tabs: [(Show, &'static str, usize); 3],
     workers: Page<WorkerReport>,
     speed: Option<Chart>,

@@ -9,15 +9,17 @@ mod openapi;
 mod output;
 mod uploads;
 
-use actix_web::http::{Method, header};
+use actix_web::http::{Method, StatusCode, header};
 use actix_web::middleware::from_fn;
 use actix_web::web::{self, ServiceConfig};
-use actix_web::{FromRequest, Handler, HttpResponse, Responder, Route};
+use actix_web::{FromRequest, Handler, Responder, Route};
 pub use gate::{Access, Caller, Gate, SESSION_COOKIE};
 pub use input::{Body, Id, Query, Segment};
 pub use openapi::{Documented, Operation, document};
 pub use output::{Done, Download, Html, Json, Untyped, WithSession, redirect};
 pub use uploads::Uploads;
+
+use super::errors::Problem;
 
 pub struct Endpoint {
     pub method: Method,
@@ -94,13 +96,7 @@ pub fn register(config: &mut ServiceConfig, mut endpoints: Vec<Endpoint>) {
             .map(|endpoint| endpoint.method.as_str())
             .collect::<Vec<_>>()
             .join(", ");
-        let refuse = move || {
-            std::future::ready(
-                HttpResponse::MethodNotAllowed()
-                    .insert_header((header::ALLOW, allowed.clone()))
-                    .finish(),
-            )
-        };
+        let refuse = move || std::future::ready(wrong_method(&allowed));
         let mut resource = web::resource(path).default_service(web::to(refuse));
         for Endpoint { gate, route, .. } in here {
             resource = resource.route(match gate {
@@ -112,4 +108,9 @@ pub fn register(config: &mut ServiceConfig, mut endpoints: Vec<Endpoint>) {
         }
         config.service(resource);
     }
+}
+
+fn wrong_method(allowed: &str) -> impl Responder + use<> {
+    let problem = Problem::new(StatusCode::METHOD_NOT_ALLOWED, format!("This address takes only {allowed}."));
+    problem.response().customize().insert_header((header::ALLOW, allowed))
 }

@@ -14,7 +14,7 @@ use crate::learning::Route;
 use crate::services::jobs::{self, Finished, Job};
 use crate::services::showcase::{self, Cases, Spectrum};
 use crate::services::training::{self, Evaluate, Evaluated, RunComparison, Setup, Train};
-use crate::services::{Error, Result, studies};
+use crate::services::{Error, Result, methods, studies};
 use crate::vision::FeatureKind;
 use crate::web::charts::{Bars, Chart, Lines, Unit};
 use crate::web::format;
@@ -118,7 +118,7 @@ pub async fn one(at: Access, frame: Frame, Id(id): Id) -> Result<Html> {
         .min_by_key(|run| run.run != id);
     Html::of(ModelPage {
         frame: frame.titled(format!("Run {id}: {}", setup.summary())),
-        notes: crate::services::methods::caveats(app, study).await?,
+        notes: methods::caveats(app, study).await?,
         spectra: match model {
             Some(model) => showcase::spectra(app, study, model).await?,
             None => Vec::new(),
