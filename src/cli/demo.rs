@@ -11,10 +11,12 @@ use super::{Context, running, serve};
 use crate::domain::link::Platform;
 use crate::domain::question::Question;
 use crate::domain::study::Study;
+use crate::services::accounts::leads;
 use crate::services::training::{Evaluate, Options, Train};
 use crate::services::{App, Error, Result, agreement, crowd, demo, jobs, links};
 use crate::simulation::crowd::{Look, Mix};
 use crate::vision::FeatureKind;
+use crate::web::lead::study_path;
 
 const WORKERS: usize = 60;
 
@@ -55,7 +57,8 @@ pub async fn run(args: serve::Args, context: &Context) -> Result<()> {
     )
     .await?;
     let worker_link = format!("{}?worker=visitor", link.url);
-    let dashboard = format!("{url}/studies/{}", study.name);
+    let sign_in = leads::link(app, actor, &leads::find(app, None).await?).await?;
+    let dashboard = format!("{}?next={}", sign_in.url, study_path(&study));
     let announcement = json!({
         "url": url, "study": study.name, "crowd": "simulated",
         "dashboard": dashboard, "worker_link": worker_link,

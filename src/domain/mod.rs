@@ -37,8 +37,9 @@ impl std::fmt::Display for Invalid {
 impl std::error::Error for Invalid {}
 
 /// Declares an enum that is one fixed word in JSON, on the command line and in the database.
+// A word is a `tt` because utoipa passes over a rename that is captured as a `literal`.
 macro_rules! word_enum {
-    ($(#[$meta:meta])* $name:ident { $($(#[$inner:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
+    ($(#[$meta:meta])* $name:ident { $($(#[$inner:meta])* $variant:ident = $word:tt),+ $(,)? }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[derive(serde::Serialize, serde::Deserialize, utoipa::ToSchema)]

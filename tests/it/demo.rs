@@ -25,6 +25,14 @@ async fn the_demo_builds_trains_and_serves_beside_a_leads_study_and_repeats_with
         1
     );
     assert_eq!(project.count("places WHERE worker_id IS NULL").await, 280);
+    let dashboard = crate::support::http()
+        .get(server.announcement["dashboard"].as_str().unwrap())
+        .send()
+        .await
+        .unwrap();
+    assert_eq!(dashboard.headers()["location"], "/studies/demo-2");
+    assert!(dashboard.headers().contains_key("set-cookie"));
+
     let link = server.announcement["worker_link"].as_str().unwrap();
     assert_eq!(http().get(link).send().await.unwrap().status(), 200);
 

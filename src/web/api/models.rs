@@ -99,10 +99,14 @@ pub async fn predict(at: Access, Id(id): Id, uploads: Uploads) -> Result<Json<Ve
 }
 
 pub async fn spectra(at: Access, Id(id): Id) -> Result<Json<Vec<Spectrum>>> {
-    showcase::spectra(&at.app, &at.study, RunId(id)).await.map(Json)
+    showcase::spectra(&at.app, &at.study, RunId(id))
+        .await
+        .map(Json)
 }
 
 pub async fn cases(at: Access, Id(id): Id) -> Result<Json<Cases>> {
     let evaluated = jobs::result::<Evaluate>(&at.app, &at.study, RunId(id)).await?;
-    showcase::cases(&at.app, &at.study, &evaluated.output).await.map(Json)
+    showcase::cases(&at.app, &at.study, &evaluated.output)
+        .await
+        .map(Json)
 }

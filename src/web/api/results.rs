@@ -3,14 +3,14 @@
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use crate::services::aggregation::{self, Aggregated};
-use crate::stats::aggregation::Method;
 use crate::domain::paging::{Page, Paging};
 use crate::services::Result;
+use crate::services::aggregation::{self, Aggregated};
 use crate::services::agreement::{self, Report};
 use crate::services::browsing::QuestionChoice;
 use crate::services::discovery::{self, Word};
 use crate::services::progress::{self, Progress};
+use crate::stats::aggregation::Method;
 use crate::stats::position::PositionBias;
 use crate::web::routing::{Access, Json, Query, Untyped};
 
@@ -49,6 +49,12 @@ pub struct MethodChoice {
     method: Option<Method>,
 }
 
-pub async fn labels(at: Access, Query(choice): Query<QuestionChoice>, Query(by): Query<MethodChoice>) -> Result<Untyped<Aggregated>> {
-    aggregation::of_study(&at.app, &at.study, choice.or_first_of(&[]), by.method).await.map(Untyped)
+pub async fn labels(
+    at: Access,
+    Query(choice): Query<QuestionChoice>,
+    Query(by): Query<MethodChoice>,
+) -> Result<Untyped<Aggregated>> {
+    aggregation::of_study(&at.app, &at.study, choice.or_first_of(&[]), by.method)
+        .await
+        .map(Untyped)
 }

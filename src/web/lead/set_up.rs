@@ -73,7 +73,11 @@ pub async fn vocabulary(at: Access, frame: Frame) -> Result<Html> {
     let overview = studies::overview(&at.app, &at.study).await?;
     Html::of(VocabularyPage {
         frame,
-        has_answers: overview.workers > 0 && overview.progress.iter().any(|row| row.question != Question::Discovery),
+        has_answers: overview.workers > 0
+            && overview
+                .progress
+                .iter()
+                .any(|row| row.question != Question::Discovery),
         overview,
         starters: STARTERS,
         words: discovery::words(&at.app, &at.study).await?,

@@ -111,6 +111,12 @@ pub fn register(config: &mut ServiceConfig, mut endpoints: Vec<Endpoint>) {
 }
 
 fn wrong_method(allowed: &str) -> impl Responder + use<> {
-    let problem = Problem::new(StatusCode::METHOD_NOT_ALLOWED, format!("This address takes only {allowed}."));
-    problem.response().customize().insert_header((header::ALLOW, allowed))
+    let problem = Problem::new(
+        StatusCode::METHOD_NOT_ALLOWED,
+        format!("This address takes only {allowed}."),
+    );
+    problem
+        .response()
+        .customize()
+        .insert_header((header::ALLOW, allowed))
 }

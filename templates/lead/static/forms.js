@@ -74,7 +74,7 @@ function read(scope, button) {
     if (control.dataset.list) {
       body[control.dataset.list] = [...element.children].map((child) => read(child));
     } else if (control.dataset.object) {
-      body[control.dataset.object] = read(element);
+      body[control.dataset.object] = read(element, button);
     } else if (control.name.endsWith("[]")) {
       const list = (body[control.name.slice(0, -2)] ??= []);
       if (!unchecked) list.push(value(control));

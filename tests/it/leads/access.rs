@@ -189,6 +189,10 @@ async fn the_openapi_document_has_every_api_route_and_no_dangling_reference() {
             );
         }
     }
+    assert_eq!(
+        document["components"]["schemas"]["Role"]["enum"],
+        json!(["viewer", "editor", "owner"])
+    );
     let text = document.to_string();
     for reference in text.split("\"$ref\":\"#").skip(1) {
         let pointer = reference.split('"').next().unwrap();

@@ -274,12 +274,10 @@ async fn schemathesis_draws_no_server_error() {
             "--phases",
             "fuzzing",
         ])
-        // The first would revoke the token. The second could start downloading a network's weights.
+        // Two would revoke the token, and one could start downloading a network's weights.
         .args([
-            "--exclude-name",
-            "DELETE /api/v1/session",
-            "--exclude-name",
-            "POST /api/v1/studies/{study}/runs",
+            "--exclude-name-regex",
+            "^(DELETE /api/v1/(session|account/.*)|POST .*/runs)$",
         ])
         .output()
         .expect("schemathesis is on the path");
