@@ -7,8 +7,10 @@ mod agreement;
 mod attribute;
 mod context;
 mod demo;
+mod describe;
 mod evaluate;
 mod examples;
+mod experiment;
 mod export;
 mod features;
 mod image;
@@ -22,12 +24,14 @@ mod report;
 mod run;
 mod running;
 mod sample;
+mod search;
 mod serve;
 mod settings;
 mod simulate;
 mod study;
 mod terminal;
 mod train;
+mod wording;
 mod words;
 mod worker;
 mod workers;
@@ -106,6 +110,17 @@ enum Command {
     Evaluate(evaluate::Args),
     /// Rank the differences of each pair in a file
     Predict(predict::Args),
+    /// Say how two images differ, in a sentence
+    Describe(describe::Args),
+    /// Say what singles one image out among several
+    Refer(describe::ReferArgs),
+    /// See and change how descriptions say each attribute
+    Wording(wording::Args),
+    /// Find images by how they differ from others
+    Search(search::Args),
+    /// Test whether prominence improves search and descriptions
+    #[command(subcommand)]
+    Experiment(experiment::Command),
     /// List and compare trained models
     #[command(subcommand)]
     Model(model::Command),
@@ -193,6 +208,11 @@ async fn run(command: Command, context: &Context) -> Result<()> {
         Command::Train(args) => train::run(args, context).await,
         Command::Evaluate(args) => evaluate::run(args, context).await,
         Command::Predict(args) => predict::run(args, context).await,
+        Command::Describe(args) => describe::run(args, context).await,
+        Command::Refer(args) => describe::refer(args, context).await,
+        Command::Wording(args) => wording::run(args, context).await,
+        Command::Search(args) => search::run(args, context).await,
+        Command::Experiment(command) => experiment::run(command, context).await,
         Command::Model(command) => model::run(command, context).await,
         Command::Run(command) => run::run(command, context).await,
         Command::Import(args) => import::run(args, context).await,

@@ -1,5 +1,6 @@
 use super::Context;
 use super::terminal::one_of;
+use crate::domain::preference::Basis;
 use crate::domain::question::Question;
 use crate::domain::text::counted;
 use crate::services::Result;
@@ -22,6 +23,9 @@ pub struct Args {
     /// Judges for each of these tasks [default: the study's number for the question]
     #[arg(long, value_name = "N")]
     judges: Option<i32>,
+    /// For preference tasks: the model on new pairs, or the judges' own votes [default: model]
+    #[arg(long, value_parser = one_of(Basis::ALL))]
+    described_by: Option<Basis>,
 }
 
 pub async fn run(args: Args, context: &Context) -> Result<()> {
@@ -32,6 +36,7 @@ pub async fn run(args: Args, context: &Context) -> Result<()> {
         seed,
         attributes,
         judges,
+        described_by,
     } = args;
     let (app, study) = context.study(&name).await?;
     let request = SampleRequest {
@@ -40,6 +45,7 @@ pub async fn run(args: Args, context: &Context) -> Result<()> {
         seed,
         attributes,
         judges,
+        described_by,
     };
     let sampled = sampling::sample(app, &context.actor, &study, &request).await?;
     context.report(&sampled, || {

@@ -4,6 +4,7 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 use serde::Serialize;
 use statrs::distribution::{Beta, Binomial, ContinuousCDF, DiscreteCDF};
+use utoipa::ToSchema;
 
 use super::{Statement, most_prominent};
 use crate::learning::Difference;
@@ -30,7 +31,8 @@ pub fn baseline(
 }
 
 /// One row of the table. Its unit is a pair's majority, since one pair's judges are not independent.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+#[schema(as = PreferenceOutcome)]
 pub struct Outcome {
     /// Pairs on which most judges chose the description.
     pub description: u64,
@@ -41,7 +43,8 @@ pub struct Outcome {
     pub share: Option<Share>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
+#[schema(as = PreferredShare)]
 pub struct Share {
     pub value: f64,
     /// Clopper and Pearson's exact 95% interval.

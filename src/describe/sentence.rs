@@ -40,7 +40,7 @@ impl Language {
             };
             let (verb, rest) = wording.parts(statement.direction);
             match (verb, wording.superlative(statement.direction)) {
-                ("is", Some(most)) => adjectives.push(format!("{place}{most}")),
+                ("is" | "looks", Some(most)) => adjectives.push(format!("{place}{most}")),
                 ("has", Some(most)) => features.push(format!("the {place}{most}")),
                 (_, Some(most)) => clauses.push(format!("{verb} the {place}{most}")),
                 (_, None) => clauses.push(format!("{verb} {rest} than {others}")),
@@ -76,7 +76,7 @@ mod tests {
         let labels = ["sporty", "Stylish", "shiny", "tall", "colorful"];
         Language {
             noun: "shoe".into(),
-            wordings: labels.map(Wording::plain).into(),
+            wordings: labels.map(Wording::usual).into(),
         }
     }
 

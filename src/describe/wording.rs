@@ -9,6 +9,31 @@ const SHORT_ADJECTIVES: [&str; 24] = [
     "thick", "young",
 ];
 
+/// The paper's attributes of faces that do not fit into "is more …".
+const FACES: [(&str, &str, &str); 9] = [
+    ("bald head", "is balder", "is less bald"),
+    ("dark hair", "has darker hair", "has lighter hair"),
+    ("eyes open", "has more open eyes", "has less open eyes"),
+    ("good looking", "is better looking", "is less good looking"),
+    (
+        "mouth open",
+        "has a more open mouth",
+        "has a less open mouth",
+    ),
+    ("smiling", "smiles more", "smiles less"),
+    (
+        "visible teeth",
+        "has more visible teeth",
+        "has less visible teeth",
+    ),
+    (
+        "visible forehead",
+        "has a more visible forehead",
+        "has a less visible forehead",
+    ),
+    ("young", "looks younger", "looks older"),
+];
+
 /// Two phrases that complete "The left face … than the right face", each starting with its verb.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Wording {
@@ -18,13 +43,19 @@ pub struct Wording {
 
 impl Wording {
     /// For an attribute that gives no wording of its own.
-    pub fn plain(label: &str) -> Self {
+    pub fn usual(label: &str) -> Self {
         // A label may be capitalised for its button. An acronym keeps its capitals.
         let label = if label.chars().skip(1).any(char::is_uppercase) {
             label.to_owned()
         } else {
             label.to_lowercase()
         };
+        if let Some((_, more, less)) = FACES.iter().find(|(name, ..)| *name == label) {
+            return Self {
+                more: (*more).into(),
+                less: (*less).into(),
+            };
+        }
         Self {
             more: format!("is more {label}"),
             less: format!("is less {label}"),
@@ -47,7 +78,7 @@ impl Wording {
     /// The phrase without a leading "is" or "has": "taller", "darker hair", "smiles more".
     pub fn short(&self, direction: Direction) -> &str {
         match self.parts(direction) {
-            ("is" | "has", rest) => rest,
+            ("is" | "has" | "looks", rest) => rest,
             _ => self.phrase(direction),
         }
     }

@@ -22,4 +22,6 @@ macro_rules! kinds {
 kinds! {
     crate::services::training::Train,
     crate::services::training::Evaluate,
+    crate::services::applications::experiments::SearchExperiment,
+    crate::services::applications::experiments::OverlapExperiment,
 }

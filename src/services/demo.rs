@@ -141,6 +141,7 @@ async fn top_up(
             seed: 0,
             attributes: Vec::new(),
             judges: Some(judges),
+            described_by: None,
         };
         sampling::sample(app, actor, study, &request).await?;
     }

@@ -6,6 +6,7 @@ pub mod accounts;
 pub mod aggregation;
 pub mod agreement;
 mod app;
+pub mod applications;
 pub mod audit;
 mod ballots;
 pub mod browsing;

@@ -7,9 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
 
+use super::applications::preferences;
 use super::{Actor, App, Error, Result, blocking};
 use crate::domain::ids::{AttributeId, ImageId};
 use crate::domain::image::Image;
+use crate::domain::preference::Basis;
 use crate::domain::question::Question;
 use crate::domain::sampling::{PairDraw, in_turn};
 use crate::domain::study::Study;
@@ -34,6 +36,9 @@ pub struct SampleRequest {
     /// By default, the study's number for this question.
     #[serde(default)]
     pub judges: Option<i32>,
+    /// For preference tasks: what chooses the description's attributes. By default, the model.
+    #[serde(default)]
+    pub described_by: Option<Basis>,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -54,6 +59,8 @@ pub async fn sample(
 ) -> Result<Sampled> {
     let question = request.question;
     settings::between("count", request.count, 1, MAX_COUNT)?;
+    // This may have to compute features, so it comes before the study is locked.
+    let described = described_pairs(app, study, request).await?;
     let mut tx = app.db.begin().await?;
     let study = store::studies::lock(&mut tx, study.id).await?;
     let judges = request
@@ -69,6 +76,7 @@ pub async fn sample(
         images,
         attributes: attributes_to_ask(request, &vocabulary)?,
         existing: existing.into_iter().map(|task| task.subject).collect(),
+        described,
         seed: request.seed,
     };
     let (count, before) = (request.count, pool.existing.len());
@@ -114,6 +122,29 @@ pub async fn add_tasks(
     Ok(added)
 }
 
+async fn described_pairs(
+    app: &App,
+    study: &Study,
+    request: &SampleRequest,
+) -> Result<Vec<Subject>> {
+    match (request.question, request.described_by) {
+        (Question::Preference, basis) => {
+            preferences::draw(
+                app,
+                study,
+                basis.unwrap_or(Basis::Model),
+                request.count,
+                request.seed,
+            )
+            .await
+        }
+        (_, None) => Ok(Vec::new()),
+        _ => Err(Error::Invalid(
+            "Only preference tasks have descriptions. Leave out what they are described by.".into(),
+        )),
+    }
+}
+
 fn attributes_to_ask(request: &SampleRequest, vocabulary: &Vocabulary) -> Result<Vec<AttributeId>> {
     let question = request.question;
     let (needed, can_choose) = match question {
@@ -150,6 +181,9 @@ fn too_few(study: &Study, question: Question, available: usize) -> Error {
     let more = match question {
         Question::Dominance => "add attributes or categories",
         Question::Presence => "add images",
+        Question::Preference => {
+            "add images or votes; a pair needs more visible differences than its description names"
+        }
         _ if study.folds > 1 => {
             "add images, or make a study with fewer folds, since pairs stay inside a fold"
         }
@@ -164,6 +198,8 @@ struct Pool {
     images: Vec<Image>,
     attributes: Vec<AttributeId>,
     existing: HashSet<Subject>,
+    /// The preference tasks that could be added.
+    described: Vec<Subject>,
     seed: u64,
 }
 
@@ -175,11 +211,7 @@ impl Pool {
             Question::Prominence | Question::Discovery => {
                 self.pairs(None, question.as_str()).take(count).collect()
             }
-            Question::Preference => {
-                return Err(Error::Invalid(
-                    "A preference task needs two descriptions. Import a preferences file.".into(),
-                ));
-            }
+            Question::Preference => self.described.clone(),
             Question::Comparison => {
                 let supplies =
                     attributes.map(|(n, &id)| self.pairs(Some(id), &format!("comparison {n}")));

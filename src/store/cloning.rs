@@ -6,8 +6,9 @@ use crate::domain::ids::StudyId;
 
 /// Order is kept, so that a pair's lower id stays on its left.
 const IMAGES_AND_VOCABULARY: [&str; 4] = [
-    "INSERT INTO attributes (study_id, name, label, help, examples, retired)
-     SELECT $2, name, label, help, examples, retired FROM attributes WHERE study_id = $1 ORDER BY id",
+    "INSERT INTO attributes (study_id, name, label, help, examples, retired, more_phrase, less_phrase)
+     SELECT $2, name, label, help, examples, retired, more_phrase, less_phrase
+     FROM attributes WHERE study_id = $1 ORDER BY id",
     "INSERT INTO images (study_id, name, original, display, width, height, fold, group_name, category, withdrawn)
      SELECT $2, name, original, display, width, height, fold, group_name, category, withdrawn
      FROM images WHERE study_id = $1 ORDER BY id",

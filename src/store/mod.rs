@@ -4,6 +4,7 @@
 pub mod accounts;
 pub mod activity;
 pub mod answers;
+pub mod applications;
 pub mod assignments;
 pub mod attributes;
 pub mod audit;

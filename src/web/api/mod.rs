@@ -2,6 +2,7 @@
 //! can do in the browser, a script can do too.
 
 mod accounts;
+mod applications;
 mod data;
 mod members;
 mod models;
@@ -98,6 +99,16 @@ pub fn endpoints() -> Vec<Endpoint> {
         E::api("POST /api/v1/studies/{study}/imports", EDITOR, data::import, "Import a file, or preview that"),
         E::api("GET /api/v1/studies/{study}/export", VIEWER, data::export, "The dataset, as a zip"),
         E::api("GET /api/v1/studies/{study}/report", VIEWER, data::report, "The study's report, as one HTML file"),
+
+        E::api("POST /api/v1/studies/{study}/photos", VIEWER, applications::upload, "Score a photo from outside the study, without keeping it"),
+        E::api("POST /api/v1/studies/{study}/search", VIEWER, applications::search, "One round of a search"),
+        E::api("GET /api/v1/studies/{study}/description", VIEWER, applications::describe, "How two images differ, in a sentence"),
+        E::api("POST /api/v1/studies/{study}/referring-expressions", VIEWER, applications::single_out, "What singles each image out among the others"),
+        E::api("GET /api/v1/studies/{study}/wording", VIEWER, applications::wording, "How descriptions say each attribute"),
+        E::api("PATCH /api/v1/studies/{study}/wording", EDITOR, applications::set_wording, "Change that for the attributes that the body names"),
+        E::api("POST /api/v1/studies/{study}/experiments/search", EDITOR, applications::start_search_experiment, "Start the search experiment, as a run"),
+        E::api("POST /api/v1/studies/{study}/experiments/overlap", EDITOR, applications::start_overlap_experiment, "Start the description overlap experiment, as a run"),
+        E::api("GET /api/v1/studies/{study}/experiments/preference", VIEWER, applications::preferences, "Which descriptions judges preferred"),
     ]
 }
 

@@ -14,10 +14,12 @@ macro_rules! embedded {
 
 const ASSETS: &[(&str, &str)] = embedded!(
     "lead.css",
+    "applications.css",
     "icon.svg",
     "lead.js",
     "forms.js",
     "live.js",
+    "photos.js",
     "request.js",
     "upload.js"
 );

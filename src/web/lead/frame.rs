@@ -64,6 +64,9 @@ const MENU: &[MenuItem] = &[
     item("", "/workers", "Workers", Role::Viewer),
     item("", "/models", "Models", Role::Viewer),
     item("", "/data", "Data", Role::Viewer),
+    item("Applications", "/search", "Search", Role::Viewer),
+    item("", "/describe", "Describe", Role::Viewer),
+    item("", "/experiments", "Experiments", Role::Viewer),
     item("Study", "/people", "People", Role::Viewer),
     item("", "/manage", "Manage", Role::Viewer),
 ];

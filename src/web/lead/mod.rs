@@ -2,6 +2,7 @@
 
 mod accounts;
 mod agreement;
+pub mod applications;
 mod assets;
 mod data;
 mod error;
@@ -46,6 +47,11 @@ pub fn endpoints() -> Vec<Endpoint> {
         Endpoint::new("GET /studies/{study}/models/comparison", Gate::VIEWER, models::compare),
         Endpoint::new("GET /studies/{study}/models/{id}", Gate::VIEWER, models::one),
         Endpoint::new("GET /studies/{study}/data", Gate::VIEWER, data::page),
+        Endpoint::new("GET /studies/{study}/search", Gate::VIEWER, applications::search::page),
+        Endpoint::new("GET /studies/{study}/describe", Gate::VIEWER, applications::describe::pair),
+        Endpoint::new("GET /studies/{study}/describe/group", Gate::VIEWER, applications::describe::group),
+        Endpoint::new("GET /studies/{study}/describe/wording", Gate::VIEWER, applications::describe::wording),
+        Endpoint::new("GET /studies/{study}/experiments", Gate::VIEWER, applications::experiments::page),
         Endpoint::new("GET /studies/{study}/people", Gate::VIEWER, manage::people),
         Endpoint::new("GET /studies/{study}/manage", Gate::VIEWER, manage::page),
     ]

@@ -2,6 +2,7 @@
 
 mod access;
 mod accounts;
+mod applications;
 mod client;
 mod journey;
 mod keyboard;

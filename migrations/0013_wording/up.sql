@@ -1,0 +1,5 @@
+-- How descriptions say an attribute, such as "has darker hair". Workers' questions do not use it.
+ALTER TABLE attributes
+    ADD COLUMN more_phrase text,
+    ADD COLUMN less_phrase text,
+    ADD CHECK ((more_phrase IS NULL) = (less_phrase IS NULL));

@@ -1,0 +1,105 @@
+use super::describe::{StudyModel, reference};
+use super::terminal::{one_of, table};
+use super::{Context, running};
+use crate::describe::Direction;
+use crate::domain::text::counted;
+use crate::search::{Ordering, PAGE};
+use crate::services::Result;
+use crate::services::applications::Gallery;
+use crate::services::applications::search::{self, Feedback, Found, SearchRequest};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    study: StudyModel,
+    /// Want more of an attribute than an image has: its name in the study, or a path; repeat it
+    #[arg(long, num_args = 2, value_names = ["ATTRIBUTE", "IMAGE"])]
+    more: Vec<String>,
+    /// Want less of an attribute than an image has; repeat it
+    #[arg(long, num_args = 2, value_names = ["ATTRIBUTE", "IMAGE"])]
+    less: Vec<String>,
+    /// Start from the images most like this one
+    #[arg(long, value_name = "IMAGE")]
+    like: Option<String>,
+    /// How to order the images that satisfy equally many constraints
+    #[arg(long, default_value = "prominence", value_parser = one_of(Ordering::ALL))]
+    ordering: Ordering,
+    #[arg(long, value_name = "N", default_value_t = PAGE)]
+    limit: usize,
+    /// Results to pass over
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    offset: usize,
+    /// Shuffles the images that nothing else tells apart
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+}
+
+pub async fn run(args: Args, context: &Context) -> Result<()> {
+    let Args {
+        ordering,
+        limit,
+        offset,
+        seed,
+        ..
+    } = args;
+    let lens = args.study.open(context).await?;
+    let mut request = SearchRequest {
+        ordering,
+        limit,
+        offset,
+        seed,
+        ..SearchRequest::default()
+    };
+    for (want, given) in [(Direction::More, &args.more), (Direction::Less, &args.less)] {
+        for [attribute, image] in given.as_chunks().0 {
+            let than = reference(&lens, image).await?;
+            request.constraints.push(Feedback {
+                want,
+                attribute: attribute.clone(),
+                than,
+            });
+        }
+    }
+    if let Some(like) = &args.like {
+        request.like = Some(reference(&lens, like).await?);
+    }
+    request.check()?;
+    let scoring = Gallery::start(&lens).await?;
+    let gallery = running::watched(&scoring.watch, scoring.gallery).await?;
+    let found = search::search(lens, gallery, request).await?;
+    context.report(&found, || text(&found))
+}
+
+fn text(found: &Found) -> String {
+    let rows = found.results.iter().map(|hit| {
+        [
+            hit.rank.to_string(),
+            hit.photo.image.clone(),
+            hit.satisfied.to_string(),
+        ]
+    });
+    let mut text = table(["rank", "image", "satisfies"], rows);
+    text += &match found.constraints.len() {
+        0 => format!(
+            "Searched {}. Narrow them with --more and --less.",
+            counted(found.images, "image")
+        ),
+        all => format!(
+            "{} of {} images satisfy {}.",
+            found.matching,
+            found.images,
+            if all == 1 {
+                "the constraint".into()
+            } else {
+                format!("all {all} constraints")
+            }
+        ),
+    };
+    if found.left_out > 0 {
+        text += &format!(
+            "\nNot searched: {}, for which the model lacks imported numbers.",
+            counted(found.left_out, "image")
+        );
+    }
+    text
+}

@@ -1,0 +1,87 @@
+//! Looking for an image that one has in mind.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use actix_web::HttpRequest;
+use askama::Template;
+
+use super::search_address::SearchAddress;
+use super::without_model;
+use crate::describe::Direction;
+use crate::search::{Ordering, PAGE};
+use crate::services::Result;
+use crate::services::applications::search::{self, Found};
+use crate::services::applications::{Gallery, Lens};
+use crate::web::format;
+use crate::web::lead::Frame;
+use crate::web::lead::frame::Pager;
+use crate::web::routing::{Access, Html};
+
+/// After this long, the page shows how far the scoring of the images has come.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+#[derive(Template)]
+#[template(path = "lead/applications/search.html")]
+struct SearchPage {
+    frame: Frame,
+    lens: Arc<Lens>,
+    address: SearchAddress,
+    /// None while the images are being scored.
+    found: Option<Found>,
+    progress: f64,
+}
+
+pub async fn page(at: Access, frame: Frame, request: HttpRequest) -> Result<Html> {
+    if let Some(page) = without_model(&at, &frame).await? {
+        return Ok(page);
+    }
+    let address = SearchAddress::parse(request.query_string())?;
+    let lens = Arc::new(Lens::open(&at.app, &at.study, address.0.model()).await?);
+    let scoring = Gallery::start(&lens).await?;
+    let found = match tokio::time::timeout(PATIENCE, scoring.gallery).await {
+        Ok(gallery) => Some(search::search(lens.clone(), gallery?, address.0.clone()).await?),
+        Err(_) => None,
+    };
+    Html::of(SearchPage {
+        frame,
+        lens,
+        address,
+        found,
+        progress: scoring.watch.status().1,
+    })
+}
+
+impl SearchPage {
+    /// Each attribute's name, with the words for less and for more of it.
+    fn choices(&self) -> Vec<(&str, &str, &str)> {
+        let both = self
+            .lens
+            .attributes
+            .iter()
+            .zip(&self.lens.language.wordings);
+        both.map(|(name, wording)| {
+            (
+                name.as_str(),
+                wording.short(Direction::Less),
+                wording.short(Direction::More),
+            )
+        })
+        .collect()
+    }
+
+    fn pager(&self, found: &Found) -> Pager {
+        let offset = self.address.0.offset.min(found.images);
+        let last = offset + found.results.len();
+        Pager {
+            range: format!(
+                "{} to {} of {}",
+                format::count(last.min(offset + 1)),
+                format::count(last),
+                format::count(found.images)
+            ),
+            previous: (offset > 0).then(|| self.address.at_offset(offset.saturating_sub(PAGE))),
+            next: (last < found.images).then(|| self.address.at_offset(last)),
+        }
+    }
+}
