@@ -14,6 +14,16 @@ pub struct Config {
     pub database_url: Option<String>,
     /// Where pretrained weights are looked for and kept, in place of the user's cache.
     pub weights_dir: Option<PathBuf>,
+    pub platforms: PlatformConfig,
+}
+
+/// Where the crowd platforms' services are. Leads cannot change this, since tokens are sent there.
+#[derive(Clone, Debug, Default)]
+pub struct PlatformConfig {
+    pub prolific_origin: String,
+    /// Besides those under sona-systems.com.
+    pub sona_origins: Vec<String>,
+    pub poll_seconds: i32,
 }
 
 #[derive(Clone, Debug)]

@@ -15,6 +15,7 @@ pub mod formats;
 pub mod jobs;
 pub mod learning;
 pub mod outbound;
+pub mod platforms;
 pub mod search;
 pub mod services;
 pub mod simulation;

@@ -1,5 +1,6 @@
 //! Files stored by the hash of their content. Invariant: a blob is whole or absent, and never changes.
 
+pub mod secrets;
 pub mod weights;
 
 use std::fs::{self, File};

@@ -12,6 +12,7 @@ use crate::domain::link::Platform;
 use crate::domain::question::Question;
 use crate::domain::study::Study;
 use crate::services::accounts::leads;
+use crate::services::links::LinkRequest;
 use crate::services::training::{Evaluate, Options, Train};
 use crate::services::{App, Error, Result, agreement, crowd, demo, jobs, links};
 use crate::simulation::crowd::{Look, Mix};
@@ -52,8 +53,7 @@ pub async fn run(args: serve::Args, context: &Context) -> Result<()> {
         app,
         actor,
         &study,
-        Platform::Direct,
-        Some(Question::Prominence),
+        &LinkRequest::new(Platform::Direct, Some(Question::Prominence)),
     )
     .await?;
     let worker_link = format!("{}?worker=visitor", link.url);
@@ -86,7 +86,7 @@ async fn collect(context: &Context, study: &Study) -> Result<()> {
     let (app, actor) = (context.app().await?, &context.actor);
     note("Collecting answers from a simulated crowd…");
     demo::add_crowd_work(app, actor, study).await?;
-    let key = links::entry(app, actor, study, Platform::Direct, None)
+    let key = links::entry(app, actor, study, &LinkRequest::new(Platform::Direct, None))
         .await?
         .key;
     let site = InProcess {

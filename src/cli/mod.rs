@@ -18,7 +18,9 @@ mod import;
 mod link;
 mod looks;
 mod model;
+mod pay_list;
 mod predict;
+mod prolific;
 mod records;
 mod report;
 mod run;
@@ -42,7 +44,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use context::Context;
 
-use crate::config::{self, Config};
+use crate::config::{self, Config, PlatformConfig};
 use crate::domain::task::Purpose;
 use crate::services::Result;
 
@@ -81,6 +83,22 @@ struct Cli {
     /// Print one JSON value and nothing else
     #[arg(long, global = true, help_heading = "Global options")]
     json: bool,
+    #[arg(
+        long,
+        env = "PROMINENT_PROLIFIC_ORIGIN",
+        default_value = "https://api.prolific.com",
+        hide = true
+    )]
+    prolific_origin: String,
+    #[arg(
+        long,
+        env = "PROMINENT_SONA_ORIGINS",
+        value_delimiter = ',',
+        hide = true
+    )]
+    sona_origins: Vec<String>,
+    #[arg(long, env = "PROMINENT_POLL_SECONDS", default_value_t = 60, value_parser = clap::value_parser!(i32).range(1..=86_400), hide = true)]
+    poll_seconds: i32,
     #[command(subcommand)]
     command: Command,
 }
@@ -104,6 +122,11 @@ enum Command {
     Sample(sample::Args),
     /// Print the workers' entry link
     Link(link::Args),
+    /// Recruit and pay participants on Prolific
+    #[command(subcommand)]
+    Prolific(prolific::Command),
+    /// List who did how much, to pay from
+    PayList(pay_list::Args),
     /// Train a model of which difference stands out
     Train(train::Args),
     /// Measure a way of training on held-out folds, beside the baselines
@@ -177,6 +200,11 @@ pub fn main() -> ExitCode {
         data_dir: cli.data_dir.unwrap_or_else(config::default_data_dir),
         database_url: cli.database_url.filter(|url| !url.is_empty()),
         weights_dir: cli.weights_dir,
+        platforms: PlatformConfig {
+            prolific_origin: cli.prolific_origin,
+            sona_origins: cli.sona_origins,
+            poll_seconds: cli.poll_seconds,
+        },
     };
     let context = Context::new(config, cli.json);
     // The runtime and its connections end here, before the context lets go of the private cluster.
@@ -205,6 +233,8 @@ async fn run(command: Command, context: &Context) -> Result<()> {
         Command::Attribute(command) => attribute::run(command, context).await,
         Command::Sample(args) => sample::run(args, context).await,
         Command::Link(args) => link::run(args, context).await,
+        Command::Prolific(command) => prolific::run(command, context).await,
+        Command::PayList(args) => pay_list::run(args, context).await,
         Command::Train(args) => train::run(args, context).await,
         Command::Evaluate(args) => evaluate::run(args, context).await,
         Command::Predict(args) => predict::run(args, context).await,

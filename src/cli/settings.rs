@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::terminal::read_text;
+use crate::domain::money;
 use crate::domain::question::Question;
 use crate::domain::settings::{ComprehensionQuestion, Settings};
 use crate::services::{Error, Result};
@@ -24,6 +25,12 @@ pub struct Flags {
     /// What one image shows, such as "shoe" [new study: image]
     #[arg(long)]
     noun: Option<String>,
+    /// What a batch pays, such as 0.50, for forecasts and the pay list
+    #[arg(long, value_name = "AMOUNT", value_parser = money::parse_minor)]
+    reward: Option<i64>,
+    /// The reward's currency [new study: USD]
+    #[arg(long, value_name = "CODE")]
+    currency: Option<String>,
     /// The most tasks that one worker may do; 0 for no cap
     #[arg(long, value_name = "N", help_heading = "The worker's way in")]
     max_tasks: Option<i32>,
@@ -82,6 +89,8 @@ impl Flags {
                     .map(|lease| lease.as_secs().try_into().unwrap_or(i32::MAX)),
             );
             set(&mut settings.noun, self.noun);
+            set(&mut settings.pay.batch_cents, self.reward);
+            set(&mut settings.pay.currency, self.currency);
             set(
                 &mut settings.max_tasks_per_worker,
                 self.max_tasks.map(|cap| (cap != 0).then_some(cap)),

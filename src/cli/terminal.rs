@@ -1,12 +1,13 @@
 //! Tables, progress bars, notes and small files.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::domain::secret::Secret;
 use crate::formats;
 use crate::services::{Error, OnProgress, Result};
 
@@ -85,4 +86,22 @@ pub fn one_of<W: Copy + Into<&'static str> + Send + Sync>(
             .find(|&&word| word.into() == given)
             .expect("clap checked the word")
     })
+}
+
+/// From a variable or standard input, since an argument would show in the process list and history.
+pub fn read_secret(variable: &str, what: &str) -> Result<Secret> {
+    match std::env::var(variable) {
+        Ok(secret) => Ok(Secret::new(&secret)),
+        Err(_) => Ok(Secret::new(&ask(&format!("Paste {what}:"))?)),
+    }
+}
+
+/// Reads a line, after a prompt if a person is there to see one.
+pub fn ask(prompt: &str) -> Result<String> {
+    if std::io::stdin().is_terminal() {
+        note(prompt);
+    }
+    let mut line = String::new();
+    std::io::stdin().read_line(&mut line)?;
+    Ok(line.trim().to_owned())
 }

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 
 use super::features::Networks;
 use super::{Error, Result};
+use crate::blobs::secrets::Secrets;
 use crate::blobs::weights::Weights;
 use crate::blobs::{self, Blobs};
 use crate::cluster::Cluster;
-use crate::config::Config;
+use crate::config::{Config, PlatformConfig};
 use crate::store::{self, Db};
 
 const DATA_FOLDER_FORMAT: &str = "1";
@@ -20,6 +21,8 @@ const DATA_FOLDER_FORMAT: &str = "1";
 pub struct App {
     pub db: Db,
     pub blobs: Blobs,
+    pub secrets: Secrets,
+    pub platforms: PlatformConfig,
     pub networks: Networks,
     pub data_dir: PathBuf,
 }
@@ -42,6 +45,8 @@ impl App {
                 Self {
                     db,
                     blobs: Blobs::new(&data_dir),
+                    secrets: Secrets::new(&data_dir),
+                    platforms: config.platforms,
                     networks: Networks::new(Weights::new(config.weights_dir, &data_dir)),
                     data_dir,
                 },

@@ -123,6 +123,10 @@ pub async fn set_state(
     state: StudyState,
 ) -> Result<Study> {
     let mut tx = app.db.begin().await?;
+    let recruitment = store::recruitments::get(&mut tx, study.id).await?;
+    if state != StudyState::Open && recruitment.is_some_and(|r| r.is_active()) {
+        return Err(Error::Conflict("Prolific is still sending people, who would be paid for nothing. Pause or stop the study there first.".into()));
+    }
     store::studies::set_state(&mut tx, study.id, state).await?;
     actor
         .did(&mut tx, study.id, "study.state", json!({ "state": state }))

@@ -6,7 +6,7 @@ use super::sql::{from_row, sql};
 use super::{Conn, Result};
 use crate::domain::assignment::{Assignment, Outcome};
 use crate::domain::ids::{AssignmentId, LinkId, StudyId, WorkerId};
-use crate::domain::link::Arrival;
+use crate::domain::link::{Arrival, Link};
 
 from_row!(Assignment {
     id,
@@ -88,4 +88,33 @@ pub async fn feedback(conn: &mut Conn, study: StudyId) -> Result<Vec<Feedback>> 
     .bind(study)
     .all(conn)
     .await
+}
+
+/// The token of the platform's assignment, or with none, of the worker's newest unfinished one.
+pub async fn resumable(conn: &mut Conn, link: &Link, arrival: &Arrival) -> Result<Option<String>> {
+    sql(
+        "SELECT a.token FROM workers w JOIN assignments a ON a.worker_id = w.id
+         WHERE (w.study_id, w.platform, w.external_id) = ($1, $2, $3) AND a.link_id = $4
+           AND coalesce(a.external_id = $5, a.finished_at IS NULL)
+         ORDER BY a.id DESC LIMIT 1",
+    )
+    .bind(link.study_id)
+    .bind(link.worker_scope())
+    .bind(&arrival.worker)
+    .bind(link.id)
+    .bind(&arrival.assignment)
+    .optional(conn)
+    .await
+}
+
+/// The worker's id on their platform, and how many attention checks they failed in this assignment.
+pub async fn worker_and_failed_checks(
+    conn: &mut Conn,
+    assignment: &Assignment,
+) -> Result<(String, i64)> {
+    sql("SELECT external_id, failed_attention_checks($2) FROM workers WHERE id = $1")
+        .bind(assignment.worker_id)
+        .bind(assignment.id)
+        .one(conn)
+        .await
 }

@@ -2,6 +2,7 @@ use super::sql::{from_row, sql};
 use super::{Conn, Result};
 use crate::domain::ids::{LinkId, StudyId};
 use crate::domain::link::{Link, Platform};
+use crate::domain::panel::Panel;
 use crate::domain::question::Question;
 
 from_row!(Link {
@@ -9,14 +10,21 @@ from_row!(Link {
     study_id,
     key,
     platform,
-    question
+    question,
+    panel,
+    invitee,
+    revoked
 });
 
+const COLUMNS: &str = "*, revoked_at IS NOT NULL AS revoked";
+
 pub async fn list(conn: &mut Conn, study: StudyId) -> Result<Vec<Link>> {
-    sql("SELECT * FROM links WHERE study_id = $1 ORDER BY id")
-        .bind(study)
-        .all(conn)
-        .await
+    sql(format!(
+        "SELECT {COLUMNS} FROM links WHERE study_id = $1 ORDER BY id"
+    ))
+    .bind(study)
+    .all(conn)
+    .await
 }
 
 pub async fn insert(
@@ -24,24 +32,34 @@ pub async fn insert(
     study: StudyId,
     platform: Platform,
     question: Option<Question>,
+    invitee: Option<&str>,
 ) -> Result<Link> {
-    sql("INSERT INTO links (study_id, platform, question) VALUES ($1, $2, $3) RETURNING *")
-        .bind(study)
-        .bind(platform)
-        .bind(question)
-        .one(conn)
+    sql(format!("INSERT INTO links (study_id, platform, question, invitee) VALUES ($1, $2, $3, $4) RETURNING {COLUMNS}"))
+    .bind(study).bind(platform).bind(question).bind(invitee).one(conn).await
+}
+
+pub async fn set_panel(conn: &mut Conn, id: LinkId, panel: &Panel) -> Result<usize> {
+    sql("UPDATE links SET panel = $2 WHERE id = $1")
+        .bind(id)
+        .bind(panel)
+        .execute(conn)
         .await
 }
 
+pub async fn revoke(conn: &mut Conn, study: StudyId, key: &str) -> Result<Option<Link>> {
+    sql(format!("UPDATE links SET revoked_at = coalesce(revoked_at, now()) WHERE study_id = $1 AND key = $2 RETURNING {COLUMNS}"))
+    .bind(study).bind(key).optional(conn).await
+}
+
 pub async fn by_key(conn: &mut Conn, key: &str) -> Result<Option<Link>> {
-    sql("SELECT * FROM links WHERE key = $1")
+    sql(format!("SELECT {COLUMNS} FROM links WHERE key = $1"))
         .bind(key)
         .optional(conn)
         .await
 }
 
 pub async fn get(conn: &mut Conn, id: LinkId) -> Result<Link> {
-    sql("SELECT * FROM links WHERE id = $1")
+    sql(format!("SELECT {COLUMNS} FROM links WHERE id = $1"))
         .bind(id)
         .one(conn)
         .await

@@ -15,7 +15,9 @@ use crate::domain::ids::{
     AssignmentId, AttributeId, ImageId, LinkId, RunId, StudyId, TaskId, WorkerId,
 };
 use crate::domain::link::Platform;
+use crate::domain::panel::Panel;
 use crate::domain::question::Question;
+use crate::domain::recruitment::{PaymentKind, PaymentState, SubmissionStatus};
 use crate::domain::settings::{Settings, StopRule};
 use crate::domain::showing::Role;
 use crate::domain::study::StudyState;
@@ -161,7 +163,8 @@ word_columns!(
     ReportReason,
     Source
 );
-json_columns!(Settings);
+word_columns!(SubmissionStatus, PaymentKind, PaymentState);
+json_columns!(Settings, Panel);
 
 impl Param for str {
     type Wire = String;

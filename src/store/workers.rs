@@ -78,10 +78,12 @@ pub async fn set_exclusion(conn: &mut Conn, id: WorkerId, reason: Option<&str>) 
     .bind(id).bind(reason).one(conn).await
 }
 
-/// The tasks that the worker has answered or holds a lease on, checks aside.
+/// The tasks that the worker has answered, reported or holds a lease on, checks aside.
 pub async fn tasks_taken(conn: &mut Conn, id: WorkerId) -> Result<Vec<TaskId>> {
     sql(
         "SELECT task_id FROM answers WHERE worker_id = $1 AND role = 'work'
+         UNION
+         SELECT task_id FROM reports WHERE worker_id = $1
          UNION
          SELECT p.task_id FROM workers w
          JOIN assignments a ON a.worker_id = w.id AND NOT a.released

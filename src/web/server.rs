@@ -10,7 +10,6 @@ use super::routing::{self, Endpoint, Gate};
 use crate::config::ServerConfig;
 use crate::services::{self, App, Result};
 
-const SWEEP_EVERY: Duration = Duration::from_secs(1);
 const DRAIN_SECONDS: u64 = 5;
 
 pub struct Server(actix_web::dev::Server, App);
@@ -43,9 +42,19 @@ impl Server {
 
     /// Serves until a signal asks it to stop.
     pub async fn run(self) -> Result<()> {
-        let sweeper = tokio::spawn(sweep_leases(self.1));
-        let served = self.0.await;
-        sweeper.abort();
+        let app = &self.1;
+        let upkeep = async {
+            tokio::join!(
+                // Arriving workers end old leases too. This covers the quiet times, when a late answer may wait.
+                every_second(async || services::crowd::release_expired(app).await.map(drop)),
+                every_second(async || services::prolific::poll(app).await),
+                every_second(async || services::platforms::grant_credits(app).await),
+            )
+        };
+        let served = tokio::select! {
+            served = self.0 => served,
+            _ = upkeep => Ok(()),
+        };
         Ok(served?)
     }
 }
@@ -59,11 +68,10 @@ async fn health(app: Data<App>) -> Result<HttpResponse> {
     Ok(HttpResponse::Ok().content_type("text/plain").body("ok\n"))
 }
 
-/// Arriving workers end old leases too. This covers the quiet times, when a late answer may wait.
-async fn sweep_leases(app: App) {
+async fn every_second(chore: impl AsyncFn() -> Result<()>) {
     loop {
-        tokio::time::sleep(SWEEP_EVERY).await;
-        if let Err(error) = services::crowd::release_expired(&app).await {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        if let Err(error) = chore().await {
             tracing::warn!("{error}");
         }
     }

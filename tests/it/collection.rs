@@ -291,3 +291,19 @@ async fn the_database_itself_refuses_what_no_route_should_do() {
         assert!(error.contains(refusal), "{statement}: {error}");
     }
 }
+
+#[tokio::test]
+async fn a_retried_arrival_gets_its_first_batch_with_the_time_left_in_any_time_zone() {
+    let mut project = Project::with_study(4, "--lease 90m");
+    project.run("sample s --count 2");
+    project.rows::<bool>("DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET timezone = %L', current_database(), 'Asia/Tokyo'); END $$").await;
+    project.env.push(("TZ", "America/Los_Angeles".into()));
+    let (server, key) = (project.serve(""), project.link_key());
+    let query = json!({ "worker": "w", "visit": "1-2-3-4" });
+    let first = Worker::arrive_with(&server, &key, query.clone()).await;
+    assert!((5_000..=5_400).contains(&first.assignment["expires_in_s"].as_i64().unwrap()));
+    assert_eq!(
+        Worker::arrive_with(&server, &key, query).await.tasks(),
+        first.tasks()
+    );
+}

@@ -13,7 +13,7 @@ const FLOORS: [&[&str]; 6] = [
         "describe",
         "simulation",
     ],
-    &["store", "cluster", "blobs", "formats"],
+    &["store", "cluster", "blobs", "formats", "platforms"],
     &["services"],
     &["web", "jobs"],
     &["cli"],

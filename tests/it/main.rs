@@ -15,6 +15,8 @@ mod leads;
 mod learning;
 mod mturk;
 mod networks;
+mod panels;
+mod prolific;
 mod questions;
 mod rankers;
 mod simulated_crowd;

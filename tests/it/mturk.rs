@@ -186,4 +186,18 @@ async fn a_whole_hit_in_a_cross_site_frame_posts_back_its_assignment_and_code() 
         project.count("counted_answers WHERE value = 'tall'").await,
         6
     );
+
+    // After a failed submit the page can be opened again, in a window of its own, and sent again.
+    browser
+        .open(&format!(
+            "{link}?assignmentId=SAME&hitId=H1&workerId=AONE&turkSubmitTo={origin}"
+        ))
+        .await;
+    browser.find("#code").await;
+    browser.click("#screen .primary").await;
+    crate::support::eventually("it is posted again", async || {
+        !submissions.lock().unwrap().is_empty()
+    })
+    .await;
+    assert_eq!(submissions.lock().unwrap()[0]["outcome"], "completed");
 }

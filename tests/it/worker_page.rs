@@ -248,3 +248,25 @@ async fn the_way_in_and_every_question_fit_a_phone_and_a_preview_stores_nothing(
         2
     );
 }
+
+#[tokio::test]
+#[ignore = "needs Chromium and chromedriver"]
+async fn an_answer_is_timed_from_when_a_late_image_appears() {
+    let (project, server, key) = collecting(1, "");
+    let (shelf, aside) = (project.path("data/blobs/display"), project.path("aside"));
+    std::fs::rename(&shelf, &aside).unwrap();
+    let browser = Browser::desktop().await;
+    browser
+        .open(&format!("{}/w/{key}?worker=w", server.url))
+        .await;
+    browser.wait_for_text("Loading images").await;
+    tokio::time::sleep(std::time::Duration::from_millis(500)).await;
+    let available = std::time::Instant::now();
+    std::fs::rename(&aside, &shelf).unwrap();
+    browser.click(".options:enabled button").await;
+    eventually("it is stored", async || project.count("answers").await == 1).await;
+    assert!(
+        project.rows::<i32>("SELECT elapsed_ms FROM answers").await[0] as u128
+            <= available.elapsed().as_millis()
+    );
+}

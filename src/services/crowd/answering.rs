@@ -3,12 +3,13 @@
 use serde::Deserialize;
 use utoipa::ToSchema;
 
+use super::leasing::is_on_the_way_in;
 use super::present::Presenter;
-use super::seat::{Seat, lock_assignment, unknown_token};
+use super::seat::{Seat, unknown_token};
 use super::views::{AssignmentView, Receipt};
 use crate::domain::assignment::{Outcome, ReportReason, position_of};
 use crate::domain::text::{self, counted};
-use crate::services::{App, Error, Result};
+use crate::services::{App, Error, Result, platforms};
 use crate::store;
 use crate::store::answers::Recorded;
 
@@ -103,9 +104,16 @@ pub async fn finish(app: &App, token: &str, feedback: &str) -> Result<Receipt> {
     let feedback = feedback.trim();
     text::within("The feedback", feedback, 2_000)?;
     let mut tx = app.db.begin().await?;
-    let mut assignment = lock_assignment(&mut tx, token).await?;
-    if assignment.outcome.is_none() {
-        let showings = store::showings::list(&mut tx, assignment.id).await?;
+    let mut seat = Seat::lock(&mut tx, token).await?;
+    let id = seat.assignment.id;
+    if seat.assignment.outcome.is_none() {
+        if !seat.has_begun() && is_on_the_way_in(&mut tx, &seat).await? {
+            return Err(Error::Conflict(
+                "There is work for this assignment. Go through its consent or practice first."
+                    .into(),
+            ));
+        }
+        let showings = store::showings::list(&mut tx, id).await?;
         let open = showings
             .iter()
             .filter(|status| !status.answered && !status.dropped)
@@ -116,19 +124,22 @@ pub async fn finish(app: &App, token: &str, feedback: &str) -> Result<Receipt> {
                 counted(open, "task")
             )));
         }
-        let outcome = if showings.is_empty() {
+        let outcome = if showings.iter().all(|status| status.dropped) {
             Outcome::NoWork
         } else {
             Outcome::Completed
         };
-        assignment = store::assignments::finish(&mut tx, assignment.id, outcome).await?;
+        seat.assignment = store::assignments::finish(&mut tx, id, outcome).await?;
+        if platforms::grants_credit(app, &seat.link)? {
+            store::credits::owe(&mut tx, id).await?;
+        }
     }
-    if !feedback.is_empty() && assignment.outcome != Some(Outcome::NoConsent) {
-        store::assignments::set_feedback(&mut tx, assignment.id, feedback).await?;
+    if !feedback.is_empty() && seat.assignment.outcome != Some(Outcome::NoConsent) {
+        store::assignments::set_feedback(&mut tx, id, feedback).await?;
     }
+    let receipt = seat.receipt(&mut tx).await?;
     tx.commit().await?;
-    Receipt::of(&assignment)
-        .ok_or_else(|| Error::Internal("a finished assignment has no outcome".into()))
+    receipt.ok_or_else(|| Error::Internal("a finished assignment has no outcome".into()))
 }
 
 fn unknown_task() -> Error {

@@ -7,13 +7,13 @@ use super::views::AssignmentView;
 use super::way_in;
 use crate::domain::assignment::{AssignmentState, Outcome};
 use crate::domain::ids::TaskId;
-use crate::domain::link::{EntryQuery, Link};
+use crate::domain::link::{EntryQuery, Link, Platform};
 use crate::domain::seed;
 use crate::domain::settings::COMPREHENSION_TRIES;
 use crate::domain::showing::Batch;
 use crate::domain::study::StudyState;
 use crate::domain::worker::{Source, Worker};
-use crate::services::{App, Error, Result};
+use crate::services::{App, Error, Result, platforms};
 use crate::store::{self, Conn};
 
 const CLAIM_TRIES: u32 = 5;
@@ -29,8 +29,23 @@ pub async fn start(
 ) -> Result<AssignmentView> {
     let mut conn = app.db.connect().await?;
     let link = find_link(&mut conn, key).await?;
-    let arrival = link.platform.arrival(query, mturk_origins)?;
-    let source = if query.simulated {
+    let arrival = link.arrival(query, mturk_origins)?;
+    if (arrival.assignment.is_some() || link.invitee.is_some())
+        && let Some(token) = store::assignments::resumable(&mut conn, &link, &arrival).await?
+    {
+        return advance(&mut conn, &token).await;
+    }
+    if link.revoked {
+        return Err(Error::Forbidden(
+            "This link has been withdrawn. Ask the study's lead for a new one.".into(),
+        ));
+    }
+    // A slow platform must not hold a connection.
+    drop(conn);
+    platforms::admit(app, &link, &arrival).await?;
+
+    let mut conn = app.db.connect().await?;
+    let source = if query.is_simulated() {
         Source::Simulated
     } else {
         Source::Human
@@ -38,7 +53,7 @@ pub async fn start(
     let worker = store::workers::find_or_add(
         &mut conn,
         link.study_id,
-        link.platform.as_str(),
+        link.worker_scope(),
         &arrival.worker,
         source,
     )
@@ -90,6 +105,31 @@ async fn try_to_begin(tx: &mut Conn, seat: &mut Seat) -> Result<Option<Assignmen
         return Ok(None);
     }
     let wanted = allowance(tx, seat, &worker).await?;
+    match hindrance(tx, seat, &worker, wanted).await? {
+        None => lease(tx, seat, wanted).await,
+        waiting => Ok(waiting),
+    }
+}
+
+/// Whether work awaits the worker as soon as they have consented and practised.
+pub(super) async fn is_on_the_way_in(tx: &mut Conn, seat: &Seat) -> Result<bool> {
+    let worker = store::workers::lock(tx, seat.assignment.worker_id).await?;
+    let wanted = allowance(tx, seat, &worker).await?;
+    let state = hindrance(tx, seat, &worker, wanted)
+        .await?
+        .map(|view| view.state);
+    Ok(matches!(
+        state,
+        Some(AssignmentState::NeedsConsent | AssignmentState::NeedsPractice)
+    ))
+}
+
+async fn hindrance(
+    tx: &mut Conn,
+    seat: &Seat,
+    worker: &Worker,
+    wanted: i32,
+) -> Result<Option<AssignmentView>> {
     let turned_away = match seat.study.state {
         StudyState::Closed | StudyState::Archived => Some(AssignmentState::Complete),
         StudyState::Paused => Some(AssignmentState::Paused),
@@ -98,7 +138,7 @@ async fn try_to_begin(tx: &mut Conn, seat: &mut Seat) -> Result<Option<Assignmen
     if let Some(state) = turned_away {
         return Ok(Some(seat.waiting(state)));
     }
-    if let Some(step) = way_in::next_step(tx, seat, &worker).await? {
+    if let Some(step) = way_in::next_step(tx, seat, worker).await? {
         // Nobody should read consent and practise only to learn that nothing is left.
         let outlook = store::places::outlook(tx, &seat.link, worker.id).await?;
         let has_work = outlook.free || outlook.lease_ends_in_s.is_some();
@@ -108,13 +148,21 @@ async fn try_to_begin(tx: &mut Conn, seat: &mut Seat) -> Result<Option<Assignmen
             seat.waiting(AssignmentState::Complete)
         }));
     }
-    lease(tx, seat, wanted).await
+    Ok(None)
 }
 
 async fn allowance(tx: &mut Conn, seat: &Seat, worker: &Worker) -> Result<i32> {
     let settings = &seat.study.settings;
+    let has_left = match (seat.link.platform, &seat.assignment.external_id) {
+        (Platform::Prolific, Some(submission)) => {
+            store::recruitments::status_of(tx, seat.study.id, submission)
+                .await?
+                .is_some_and(|status| status.has_left())
+        }
+        _ => false,
+    };
     Ok(match settings.max_tasks_per_worker {
-        _ if worker.excluded_at.is_some() => 0,
+        _ if worker.excluded_at.is_some() || seat.link.revoked || has_left => 0,
         Some(cap) => settings
             .batch
             .min(cap - store::workers::tasks_taken(tx, worker.id).await?.len() as i32),

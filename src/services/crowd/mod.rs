@@ -11,5 +11,5 @@ mod way_in;
 
 pub use answering::{Answer, Report, answer, finish, report};
 pub use leasing::{current, release_expired, start};
-pub use page::{WorkerPage, entry_page, preview_page};
+pub use page::{Mode, WorkerPage, entry_page, preview_page};
 pub use way_in::{ConsentReply, PracticeReply, consent, practise};

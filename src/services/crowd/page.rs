@@ -42,13 +42,13 @@ pub enum Mode {
     Work {
         key: String,
         platform: Platform,
+        /// The page still works then, for those in mid-batch.
+        revoked: bool,
     },
     /// A direct link that was opened without a worker's id.
     AskId,
     /// A fixed task for someone who has not accepted the work.
-    Example {
-        task: Option<TaskView>,
-    },
+    Example { task: Option<TaskView> },
     /// The lead's walk through every step, played out in the browser alone.
     Preview {
         consent: Option<ConsentView>,
@@ -67,22 +67,18 @@ pub async fn entry_page(
     let mut conn = app.db.connect().await?;
     let link = find_link(&mut conn, key).await?;
     let study = store::studies::get(&mut conn, link.study_id).await?;
-    let mode = if link.platform.is_preview(query) {
+    let mode = if link.is_preview(query) {
         Mode::Example {
             task: fixed_example(&mut conn, &study, &link.questions()).await?,
         }
-    } else if link.platform == Platform::Direct
-        && query
-            .worker
-            .as_deref()
-            .is_none_or(|id| id.trim().is_empty())
-    {
+    } else if link.lacks_id(query) {
         Mode::AskId
     } else {
-        link.platform.arrival(query, mturk_origins)?;
+        link.arrival(query, mturk_origins)?;
         Mode::Work {
             key: link.key,
             platform: link.platform,
+            revoked: link.revoked,
         }
     };
     page(&mut conn, study, mode).await

@@ -1,9 +1,10 @@
 //! An assignment, found by its token, with what it belongs to.
 
 use super::present::Presenter;
-use super::views::{AssignmentView, Receipt};
+use super::views::{AssignmentView, Receipt, SubmitForm};
 use crate::domain::assignment::{Assignment, AssignmentState, task_handle};
 use crate::domain::link::Link;
+use crate::domain::panel::Ending;
 use crate::domain::study::Study;
 use crate::services::{Error, Result};
 use crate::store::{self, Conn};
@@ -17,7 +18,9 @@ pub struct Seat {
 impl Seat {
     /// The assignment stays locked until the transaction ends.
     pub async fn lock(tx: &mut Conn, token: &str) -> Result<Self> {
-        let assignment = lock_assignment(tx, token).await?;
+        let assignment = store::assignments::lock(tx, token)
+            .await?
+            .ok_or_else(unknown_token)?;
         let link = store::links::get(tx, assignment.link_id).await?;
         let study = store::studies::get(tx, link.study_id).await?;
         Ok(Self {
@@ -35,6 +38,42 @@ impl Seat {
         AssignmentView::without_tasks(&self.assignment.token, state)
     }
 
+    /// `None` until the assignment is finished.
+    pub async fn receipt(&self, conn: &mut Conn) -> Result<Option<Receipt>> {
+        let (assignment, panel) = (&self.assignment, &self.link.panel);
+        let Some(outcome) = assignment.outcome else {
+            return Ok(None);
+        };
+        let (worker, failed_checks) =
+            store::assignments::worker_and_failed_checks(conn, assignment).await?;
+        let ending = Ending::of(outcome, failed_checks);
+        let code = panel.code(ending).unwrap_or(&assignment.code).to_owned();
+        let submit = assignment
+            .return_url
+            .clone()
+            .zip(assignment.external_id.as_deref())
+            .map(|(url, id)| {
+                // MTurk refuses a form that has nothing but the assignment's id.
+                let fields = [
+                    ("assignmentId", id),
+                    ("code", &code),
+                    ("outcome", outcome.as_str()),
+                ];
+                SubmitForm {
+                    url,
+                    fields: fields
+                        .map(|(name, value)| (name.to_owned(), value.to_owned()))
+                        .into(),
+                }
+            });
+        Ok(Some(Receipt {
+            redirect_url: panel.redirect(ending, &worker, &code),
+            code,
+            outcome,
+            submit,
+        }))
+    }
+
     /// For an assignment that has begun.
     pub async fn view(&self, conn: &mut Conn) -> Result<AssignmentView> {
         let mut showings = store::showings::list(conn, self.assignment.id).await?;
@@ -49,7 +88,7 @@ impl Seat {
         let tasks = store::tasks::by_ids(conn, &ids).await?;
         let presenter = Presenter::load(conn, &self.study, tasks).await?;
         let token = &self.assignment.token;
-        let receipt = Receipt::of(&self.assignment);
+        let receipt = self.receipt(conn).await?;
         let state = if receipt.is_some() {
             AssignmentState::Finished
         } else {
@@ -71,12 +110,6 @@ impl Seat {
             ..self.waiting(state)
         })
     }
-}
-
-pub async fn lock_assignment(tx: &mut Conn, token: &str) -> Result<Assignment> {
-    store::assignments::lock(tx, token)
-        .await?
-        .ok_or_else(unknown_token)
 }
 
 pub fn unknown_token() -> Error {

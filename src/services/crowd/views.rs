@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::domain::assignment::{Assignment, AssignmentState, Outcome};
+use crate::domain::assignment::{AssignmentState, Outcome};
 use crate::domain::question::Question;
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -81,6 +81,8 @@ pub struct Receipt {
     pub outcome: Outcome,
     /// The form that the worker's browser must post to hand the work in, where the platform has one.
     pub submit: Option<SubmitForm>,
+    /// Where to send the worker next, where the platform wants them back.
+    pub redirect_url: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -103,35 +105,5 @@ impl AssignmentView {
             practice: None,
             receipt: None,
         }
-    }
-}
-
-impl Receipt {
-    /// `None` until the assignment is finished.
-    pub(super) fn of(assignment: &Assignment) -> Option<Self> {
-        let outcome = assignment.outcome?;
-        let submit = assignment
-            .return_url
-            .clone()
-            .zip(assignment.external_id.as_deref())
-            .map(|(url, id)| {
-                // MTurk refuses a form that has nothing but the assignment's id.
-                let fields = [
-                    ("assignmentId", id),
-                    ("code", &assignment.code),
-                    ("outcome", outcome.as_str()),
-                ];
-                SubmitForm {
-                    url,
-                    fields: fields
-                        .map(|(name, value)| (name.to_owned(), value.to_owned()))
-                        .into(),
-                }
-            });
-        Some(Self {
-            code: assignment.code.clone(),
-            outcome,
-            submit,
-        })
     }
 }

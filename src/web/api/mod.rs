@@ -6,6 +6,7 @@ mod applications;
 mod data;
 mod members;
 mod models;
+mod recruiting;
 mod results;
 mod set_up;
 mod studies;
@@ -56,7 +57,25 @@ pub fn endpoints() -> Vec<Endpoint> {
         E::api("PATCH /api/v1/studies/{study}/images", EDITOR, set_up::withdraw, "Withdraw an image from workers, or bring it back"),
         E::api("GET /api/v1/studies/{study}/links", EDITOR, set_up::links, "List the workers' entry links"),
         E::api("POST /api/v1/studies/{study}/links", EDITOR, set_up::link, "Get the entry link for a platform"),
+        E::api("DELETE /api/v1/studies/{study}/links/{key}", EDITOR, set_up::revoke_link, "Let nobody new in through a link"),
         E::api("GET /api/v1/studies/{study}/preview", EDITOR, set_up::preview, "Get the address that shows the worker's pages and writes nothing"),
+
+        E::api("GET /api/v1/studies/{study}/pay-list", EDITOR, recruiting::pay_list, "List who did how much"),
+        E::api("GET /api/v1/studies/{study}/pay-list.csv", EDITOR, recruiting::pay_list_file, "The same as a file, with amounts to pay"),
+        E::api("PUT /api/v1/studies/{study}/prolific/token", OWNER, recruiting::connect, "Give the study a Prolific API token"),
+        E::api("PUT /api/v1/studies/{study}/prolific", OWNER, recruiting::draft, "Make or change the draft on Prolific"),
+        E::api("GET /api/v1/studies/{study}/prolific", OWNER, recruiting::status, "Progress, money and mismatches, as last fetched"),
+        E::api("POST /api/v1/studies/{study}/prolific/syncs", OWNER, recruiting::sync, "Fetch Prolific's side now"),
+        E::api("POST /api/v1/studies/{study}/prolific/publication", OWNER, recruiting::publish, "Publish the draft, or show the cost"),
+        E::api("POST /api/v1/studies/{study}/prolific/transitions", OWNER, recruiting::transition, "Pause, resume or stop recruiting"),
+        E::api("POST /api/v1/studies/{study}/prolific/places", OWNER, recruiting::add_places, "Add places, or show the cost"),
+        E::api("PUT /api/v1/studies/{study}/prolific/budget", OWNER, recruiting::set_budget, "Set the most that may be spent"),
+        E::api("POST /api/v1/studies/{study}/prolific/approvals", OWNER, recruiting::approve, "Pay everyone who finished, or show the cost"),
+        E::api("POST /api/v1/studies/{study}/prolific/bonuses", OWNER, recruiting::bonus, "Pay bonuses, or show the cost"),
+        E::api("PUT /api/v1/studies/{study}/prolific/bonus-batches/{batch}", OWNER, recruiting::resolve, "Say whether a doubtful bonus batch was paid"),
+        E::api("PUT /api/v1/studies/{study}/prolific/webhook", OWNER, recruiting::subscribe, "Have Prolific report each change at once"),
+        E::api("GET /api/v1/studies/{study}/prolific/payments", OWNER, recruiting::ledger, "The ledger"),
+        E::api("GET /api/v1/studies/{study}/prolific/calls", OWNER, recruiting::calls, "Every call that asked a platform to change something"),
 
         E::api("GET /api/v1/vocabularies", Gate::Lead, vocabulary::starters, "The paper's vocabularies"),
         E::api("GET /api/v1/studies/{study}/attributes", VIEWER, vocabulary::list, "List attributes"),

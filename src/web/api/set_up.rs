@@ -3,14 +3,13 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::domain::link::Platform;
 use crate::domain::paging::{Page, Paging};
-use crate::domain::question::Question;
+
 use crate::services::Result;
 use crate::services::browsing::{self, ListedImage};
 use crate::services::images::{self, Skipped};
-use crate::services::links::{self, EntryLink};
-use crate::web::routing::{Access, Body, Done, Json, Query, Uploads};
+use crate::services::links::{self, EntryLink, LinkRequest};
+use crate::web::routing::{Access, Body, Done, Json, Query, Segment, Uploads};
 
 #[derive(Deserialize, IntoParams)]
 pub struct ImageFilter {
@@ -67,24 +66,16 @@ pub async fn links(at: Access, Query(paging): Query<Paging>) -> Result<Json<Page
     Ok(Json(paging.of(links::list(&at.app, &at.study).await?)))
 }
 
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct LinkRequest {
-    platform: Platform,
-    /// By default the link serves every question.
-    question: Option<Question>,
+pub async fn link(at: Access, Body(request): Body<LinkRequest>) -> Result<Json<EntryLink>> {
+    links::entry(&at.app, &at.actor, &at.study, &request)
+        .await
+        .map(Json)
 }
 
-pub async fn link(at: Access, Body(request): Body<LinkRequest>) -> Result<Json<EntryLink>> {
-    links::entry(
-        &at.app,
-        &at.actor,
-        &at.study,
-        request.platform,
-        request.question,
-    )
-    .await
-    .map(Json)
+pub async fn revoke_link(at: Access, Segment(key): Segment) -> Result<Json<EntryLink>> {
+    links::revoke(&at.app, &at.actor, &at.study, &key)
+        .await
+        .map(Json)
 }
 
 #[derive(Serialize, ToSchema)]

@@ -1,6 +1,7 @@
 //! The workers' routes. Invariant: they use no cookie, so they work in any frame and any browser.
 
 mod api;
+mod hooks;
 mod page;
 
 use actix_web::http::{Method, header};
@@ -42,6 +43,7 @@ pub fn endpoints() -> Vec<Endpoint> {
             .around(compressed)
             .around(any_origin),
         Endpoint::new("GET /i/{hash}.jpg", Gate::Crowd, image),
+        Endpoint::new("POST /hooks/prolific/{key}", Gate::Crowd, hooks::prolific),
     ];
     for endpoint in [
         Endpoint::new("POST /api/v1/crowd/answers", Gate::Crowd, api::answer),

@@ -7,7 +7,7 @@ use askama::Template;
 
 use crate::config::ServerConfig;
 use crate::domain::link::EntryQuery;
-use crate::services::crowd::{self, WorkerPage};
+use crate::services::crowd::{self, Mode, WorkerPage};
 use crate::services::{App, Error, Result};
 use crate::web::errors::Problem;
 
@@ -55,11 +55,19 @@ pub fn error_page(error: &Error) -> HttpResponse {
 fn render(page: Result<WorkerPage>, submit_origins: &[String]) -> HttpResponse {
     let body = page.and_then(|page| {
         let mode_json = serde_json::json!(page.mode).to_string();
-        Ok(WorkTemplate { page, mode_json }.render()?)
+        let revoked = matches!(page.mode, Mode::Work { revoked: true, .. });
+        Ok((
+            if revoked {
+                StatusCode::GONE
+            } else {
+                StatusCode::OK
+            },
+            WorkTemplate { page, mode_json }.render()?,
+        ))
     });
     body.map_or_else(
         |error| error_page(&error),
-        |body| html(StatusCode::OK, body, submit_origins),
+        |(status, body)| html(status, body, submit_origins),
     )
 }
 

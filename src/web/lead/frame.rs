@@ -59,6 +59,7 @@ const MENU: &[MenuItem] = &[
     item("", "/instructions", "Instructions", Role::Editor),
     item("", "/checks", "Checks", Role::Editor),
     item("", "/launch", "Launch", Role::Editor),
+    item("", "/prolific", "Prolific", Role::Owner),
     item("Results", "/agreement", "Agreement", Role::Viewer),
     item("", "/pairs", "Pairs", Role::Viewer),
     item("", "/workers", "Workers", Role::Viewer),

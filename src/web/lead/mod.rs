@@ -12,6 +12,7 @@ mod manage;
 mod models;
 mod overview;
 mod pairs;
+mod prolific;
 mod report;
 mod set_up;
 mod studies;
@@ -39,6 +40,7 @@ pub fn endpoints() -> Vec<Endpoint> {
         Endpoint::new("GET /studies/{study}/instructions", Gate::EDITOR, set_up::instructions),
         Endpoint::new("GET /studies/{study}/checks", Gate::EDITOR, gold::page),
         Endpoint::new("GET /studies/{study}/launch", Gate::EDITOR, set_up::launch),
+        Endpoint::new("GET /studies/{study}/prolific", Gate::OWNER, prolific::page),
         Endpoint::new("GET /studies/{study}/agreement", Gate::VIEWER, agreement::page),
         Endpoint::new("GET /studies/{study}/workers", Gate::VIEWER, workers::list),
         Endpoint::new("GET /studies/{study}/workers/{worker}", Gate::VIEWER, workers::one),

@@ -8,7 +8,7 @@ const WAITING = {
   all_leased: ["Please wait a moment", "Others are holding the last tasks. This page begins by itself if some come back."],
   paused: ["The study is paused", "This page begins by itself if the study resumes."],
   complete: ["No tasks are left", "The study has all the answers that it needs from you. Thank you for coming."],
-  capped: ["You have reached the limit", "This study has no more tasks for you. Thank you for your work."],
+  capped: ["No more tasks for you", "You have done your share, or your place in this study has ended. Thank you."],
 };
 
 /** @type {Record<Receipt["outcome"], [string, string]>} */
@@ -21,10 +21,11 @@ const ENDINGS = {
 
 /** @type {Boot} */
 const boot = JSON.parse(byId("screen").dataset.boot ?? "");
-const FINISH = boot.mode === "work" && boot.platform === "mturk" ? "Submit HIT" : "Finish";
+const PLATFORM = boot.mode === "work" ? boot.platform : "direct";
+const FINISH = PLATFORM === "mturk" ? "Submit HIT" : "Finish";
 
 byId("help").onclick = () => /** @type {HTMLDialogElement} */ (byId("guide")).showModal();
-begin().catch((error) => ask("Something went wrong", [p(error.message)], "Reload").then(() => location.reload()));
+begin().catch((error) => ask("This page cannot go on", [p(error.message)], "Reload").then(() => location.reload()));
 
 async function begin() {
   if (boot.mode === "work") return run(connect(boot.key));
@@ -141,7 +142,7 @@ async function wait(api, { state, retry_after_s = 15 }) {
 }
 
 /** @param {Api} api @param {Receipt} receipt @param {boolean} justFinished */
-async function end(api, { code, outcome, submit }, justFinished) {
+async function end(api, { code, outcome, submit, redirect_url }, justFinished) {
   const [title, text] = ENDINGS[outcome];
   const paid = outcome === "completed" || outcome === "no_work";
   const content = paid ? [p(`${text} Your completion code is`), h("output", { id: "code" }, code)] : [p(text)];
@@ -151,7 +152,11 @@ async function end(api, { code, outcome, submit }, justFinished) {
     const form = h("form", { method: "post", action: submit.url }, ...fields, h("button", { className: "primary" }, FINISH));
     show("card", title, ...content, form);
     if (justFinished) form.submit();
-  } else if (submit || outcome === "failed_check") show("card", title, ...content);
+  } else if (redirect_url) {
+    const returning = ask(title, content, "Go back to the platform");
+    if (!justFinished) await returning;
+    location.assign(redirect_url);
+  } else if (PLATFORM !== "direct" || outcome === "failed_check") show("card", title, ...content);
   else {
     await ask(title, content, outcome === "completed" ? "Do another batch" : "Start again");
     api.forget();

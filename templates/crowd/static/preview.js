@@ -7,7 +7,7 @@ export function rehearse({ consent, practice, comprehension_answers, tasks }) {
   /** @type {Receipt["outcome"] | undefined} */
   let outcome;
   /** @param {Receipt["outcome"]} outcome @returns {Receipt} */
-  const receipt = (outcome) => ({ code: "PREVIEW", outcome, submit: null });
+  const receipt = (outcome) => ({ code: "PREVIEW", outcome, submit: null, redirect_url: null });
 
   /** @returns {Promise<Assignment>} */
   async function open() {

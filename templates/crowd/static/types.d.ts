@@ -25,6 +25,7 @@ interface Receipt {
   code: string;
   outcome: "completed" | "no_work" | "no_consent" | "failed_check";
   submit: { url: string; fields: Record<string, string> } | null;
+  redirect_url: string | null;
 }
 
 type WaitingState = "all_leased" | "complete" | "capped" | "paused";

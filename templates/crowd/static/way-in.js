@@ -1,4 +1,4 @@
-import { ask, byId, h, p, progress, radios } from "./dom.js";
+import { ask, byId, h, p, progress, radios, sleep } from "./dom.js";
 import { askTask, preload } from "./task.js";
 
 let instructed = false;
@@ -43,7 +43,10 @@ export async function practise({ tasks, comprehension, attempt, tries_left }) {
 
 /** @param {Practice["tasks"][0]} task */
 async function tryOut(task) {
-  const reaction = await askTask(task);
+  // Practice has no Report button, so an image that never loads must not hold the worker.
+  const asking = askTask(task);
+  if (!(await Promise.race([preload(task), sleep(20000)]))) return;
+  const reaction = await asking;
   const good = typeof reaction === "object" && task.accepted.includes(reaction.answer);
   const labels = task.options.filter(({ id }) => task.accepted.includes(id)).map(({ label }) => `“${label}”`);
   const images = h("div", { className: "recap" }, ...(await preload(task)));

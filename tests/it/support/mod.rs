@@ -3,6 +3,7 @@
 pub mod browser;
 mod database;
 mod project;
+pub mod prolific;
 mod server;
 mod worker;
 

@@ -22,6 +22,8 @@ pub const SHOE_ATTRIBUTES: &str =
 pub struct Project {
     folder: TempDir,
     database: Option<TestDatabase>,
+    /// Given to every command.
+    pub env: Vec<(&'static str, String)>,
 }
 
 impl Project {
@@ -29,6 +31,7 @@ impl Project {
         Self {
             folder: TempDir::new().unwrap(),
             database: Some(TestDatabase::create()),
+            env: Vec::new(),
         }
     }
 
@@ -37,6 +40,7 @@ impl Project {
         Self {
             folder: TempDir::new().unwrap(),
             database: None,
+            env: Vec::new(),
         }
     }
 
@@ -79,6 +83,10 @@ impl Project {
         command
             .current_dir(self.folder.path())
             .env("PROMINENT_DATA_DIR", self.path("data"));
+        // No test may reach the real Prolific. Nothing listens on this port.
+        command
+            .env("PROMINENT_PROLIFIC_ORIGIN", "http://127.0.0.1:0")
+            .envs(self.env.iter().cloned());
         match &self.database {
             Some(database) => command.env("DATABASE_URL", &database.url),
             None => command.env_remove("DATABASE_URL"),
@@ -130,6 +138,7 @@ impl Project {
     /// The services, in this process.
     pub async fn app(&self) -> App {
         let config = Config {
+            platforms: Default::default(),
             data_dir: self.path("data"),
             database_url: self.database.as_ref().map(|database| database.url.clone()),
             weights_dir: std::env::var_os("PROMINENT_WEIGHTS_DIR").map(Into::into),
