@@ -1,14 +1,24 @@
--- All that an export may read about answers. A test holds this view's columns to an allow-list.
+-- All that an export's tables may read. A test holds these views' columns to an allow-list.
+CREATE VIEW exported_attributes AS
+SELECT study_id, id, name, label, help, examples, retired FROM attributes;
+
+CREATE VIEW exported_images AS
+SELECT study_id, id, name, original, display, width, height, fold, group_name, category, withdrawn
+FROM images;
+
+CREATE VIEW exported_features AS SELECT image_id, vector FROM imported_features;
+
+CREATE VIEW exported_scores AS SELECT image_id, attribute_id, score FROM imported_scores;
+
+CREATE VIEW exported_workers AS SELECT study_id, id, pseudonym, source FROM workers;
+
+CREATE VIEW exported_tasks AS
+SELECT study_id, id, question, left_image, right_image, attribute_id, second_attribute_id, category,
+       detail, judges
+FROM tasks;
+
+-- The rows of `counted_answers`, in a form that is found by task.
 CREATE VIEW exported_answers AS
-SELECT a.study_id, a.question, a.task_id, a.id,
-       l.name AS left_image, r.name AS right_image, t.category, t.detail,
-       first.name AS attribute, second.name AS second_attribute,
-       w.pseudonym, w.source, a.value, a.elapsed_ms,
+SELECT p.task_id, p.slot, a.worker_id, a.value, a.elapsed_ms,
        CASE WHEN a.assignment_id IS NOT NULL THEN a.swapped END AS swapped
-FROM counted_answers a
-JOIN tasks t ON t.id = a.task_id
-JOIN workers w ON w.id = a.worker_id
-LEFT JOIN images l ON l.id = t.left_image
-LEFT JOIN images r ON r.id = t.right_image
-LEFT JOIN attributes first ON first.id = t.attribute_id
-LEFT JOIN attributes second ON second.id = t.second_attribute_id;
+FROM places p JOIN answers a ON a.id = p.answer_id;

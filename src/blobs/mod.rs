@@ -54,6 +54,11 @@ impl Blobs {
         fs::read(self.path(shelf, hash)?)
     }
 
+    /// Where a release's files are kept. They never change, but go when it is withdrawn.
+    pub fn release_folder(&self, key: &str) -> PathBuf {
+        self.root.join("releases").join(key)
+    }
+
     fn path(&self, shelf: Shelf, hash: &str) -> io::Result<PathBuf> {
         if hash.len() != 64 || !hash.bytes().all(|byte| byte.is_ascii_hexdigit()) {
             return Err(io::ErrorKind::NotFound.into());

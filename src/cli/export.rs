@@ -2,8 +2,11 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{Context, terminal};
-use crate::services::{Result, export};
+use super::Context;
+use super::terminal::{self, one_of};
+use crate::domain::dataset::Format;
+use crate::services::Result;
+use crate::services::export::{self, Options};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -11,25 +14,52 @@ pub struct Args {
     /// Where the files go; an earlier export there is replaced [default: a new folder below exports/]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    #[arg(long, default_value = "csv", value_parser = ["csv"])]
-    format: String,
+    #[command(flatten)]
+    contents: Contents,
+}
+
+#[derive(clap::Args)]
+pub struct Contents {
+    #[arg(long, default_value = "csv", value_parser = one_of(Format::ALL))]
+    format: Format,
+    /// Include the image files
+    #[arg(long)]
+    images: bool,
+    /// Leave out the newest model's scores and predictions
+    #[arg(long)]
+    no_model: bool,
+}
+
+impl Contents {
+    pub fn options(&self) -> Options {
+        Options {
+            format: self.format,
+            images: self.images,
+            model: !self.no_model,
+        }
+    }
 }
 
 pub async fn run(args: Args, context: &Context) -> Result<()> {
     let (app, study) = context.study(&args.name).await?;
     let folder = args.out.unwrap_or_else(|| export::default_folder(&study));
-    let manifest = export::export(app, &study, &folder).await?;
-    let report =
-        json!({ "out": folder.to_string_lossy(), "format": args.format, "files": manifest.files });
+    let manifest = export::export(app, &study, &folder, args.contents.options()).await?;
+    for note in &manifest.notes {
+        terminal::note(&format!("warning: {note}"));
+    }
+    let report = json!({ "out": folder.to_string_lossy(), "format": args.contents.format, "files": manifest.files });
     context.report(&report, || {
-        let rows = manifest
-            .files
-            .iter()
-            .map(|(name, file)| [name.clone(), file.rows.to_string()]);
+        let tables = manifest.files.iter();
+        let rows = tables.filter_map(|(name, file)| Some([name.clone(), file.rows?.to_string()]));
         format!(
-            "{}Written to {}, with manifest.json.",
+            "{}Written to {}, with manifest.json{}.",
             terminal::table(["file", "rows"], rows),
-            folder.display()
+            folder.display(),
+            if args.contents.images {
+                " and images/"
+            } else {
+                ""
+            }
         )
     })
 }

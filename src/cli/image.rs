@@ -3,13 +3,14 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::{Context, terminal};
+use crate::domain::image::Image;
 use crate::domain::text::counted;
-use crate::services::images::{self, Intake};
+use crate::services::images::{self, Duplicate, Intake};
 use crate::services::{App, Error, Result};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Add a folder's images to a study
+    /// Add the images of a folder or a zip to a study
     Add { name: String, dir: PathBuf },
     /// Stop showing an image to workers; its answers stay
     Withdraw { name: String, image: String },
@@ -22,9 +23,10 @@ pub async fn run(command: Command, context: &Context) -> Result<()> {
         Command::Add { name, dir } => {
             let (app, study) = context.study(&name).await?;
             let intake = take_in(app, &dir).await?;
+            let duplicates = duplicates(&intake, &images::list(app, &study).await?);
             let added = images::add(app, &context.actor, &study, &intake.images).await?;
             context.report(
-                &json!({ "added": added, "skipped": intake.skipped }),
+                &json!({ "added": added, "skipped": intake.skipped, "duplicates": duplicates }),
                 || format!("Added {}.", counted(added, "image")),
             )
         }
@@ -33,10 +35,14 @@ pub async fn run(command: Command, context: &Context) -> Result<()> {
     }
 }
 
-/// Stores a folder's images, and names each one that is skipped.
+/// Stores the images of a folder or a zip, and names each one that is skipped.
 pub async fn take_in(app: &App, folder: &Path) -> Result<Intake> {
-    let intake =
-        images::store_folder(app, folder, terminal::progress_bar("Reading images")).await?;
+    let intake = match folder.is_file() {
+        true => images::store_archive(app, folder).await?,
+        false => {
+            images::store_folder(app, folder, terminal::progress_bar("Reading images")).await?
+        }
+    };
     for skipped in &intake.skipped {
         terminal::note(&format!(
             "warning: skipped {}: {}",
@@ -50,6 +56,17 @@ pub async fn take_in(app: &App, folder: &Path) -> Result<Intake> {
         )));
     }
     Ok(intake)
+}
+
+/// Names each image that repeats another.
+pub fn duplicates(intake: &Intake, existing: &[Image]) -> Vec<Duplicate> {
+    let duplicates = intake.duplicates(existing);
+    for Duplicate { name, same_as } in &duplicates {
+        terminal::note(&format!(
+            "warning: {name} is a duplicate of {same_as}; both are kept, in one fold"
+        ));
+    }
+    duplicates
 }
 
 async fn set_withdrawn(name: &str, image: &str, withdrawn: bool, context: &Context) -> Result<()> {

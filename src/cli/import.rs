@@ -1,10 +1,13 @@
 use std::path::PathBuf;
 
+use clap::builder::PossibleValuesParser;
+
 use super::Context;
-use super::terminal::one_of;
+use super::terminal::{one_of, read_text};
 use crate::domain::dataset::FileKind;
 use crate::domain::text::counted;
 use crate::domain::worker::Source;
+use crate::formats::Content;
 use crate::services::import::{self, Import, Imported};
 use crate::services::{Error, Result};
 
@@ -12,9 +15,9 @@ use crate::services::{Error, Result};
 #[command(after_help = columns_help())]
 pub struct Args {
     name: String,
-    #[arg(value_parser = one_of(FileKind::ALL))]
-    kind: FileKind,
-    /// A table separated by commas, semicolons or tabs
+    #[arg(value_parser = PossibleValuesParser::new(kinds()))]
+    kind: String,
+    /// CSV, TSV, xlsx, JSON Lines or Parquet, or text in gzip; for features also .npy or .mat
     file: PathBuf,
     /// Check the file and show what would happen, but store nothing
     #[arg(long)]
@@ -26,19 +29,57 @@ pub struct Args {
     /// study's number for pairs and votes, and else no more than the file has]
     #[arg(long, value_name = "N")]
     judges: Option<i32>,
+    /// For .npy or .mat: a file with each row's image, one a line
+    #[arg(long, value_name = "FILE")]
+    names: Option<PathBuf>,
+    /// For .mat: the matrix to read, where several would fit
+    #[arg(long, value_name = "NAME")]
+    variable: Option<String>,
+}
+
+const ZAP50K: &str = "zap50k";
+
+fn kinds() -> impl Iterator<Item = &'static str> {
+    FileKind::ALL
+        .iter()
+        .map(|kind| kind.as_str())
+        .chain([ZAP50K])
 }
 
 pub async fn run(args: Args, context: &Context) -> Result<()> {
-    let bytes = std::fs::read(&args.file).map_err(|error| Error::file(&args.file, error))?;
-    let (app, study) = context.study(&args.name).await?;
+    let imported = match args.kind.as_str() {
+        ZAP50K => zap50k(args, context).await?,
+        kind => table(kind.parse()?, args, context).await?,
+    };
+    context.report(&imported, || text(&imported))
+}
+
+async fn table(kind: FileKind, args: Args, context: &Context) -> Result<Imported> {
+    let content = Content::open(&args.file).map_err(|error| Error::file(&args.file, error))?;
     let request = Import {
         source: args.source,
         judges: args.judges,
+        names: args.names.as_deref().map(read_text).transpose()?,
+        variable: args.variable,
         dry_run: args.dry_run,
-        ..Import::new(args.kind, args.file.display().to_string(), bytes)
+        ..Import::new(kind, args.file.display().to_string(), content)
     };
-    let imported = import::import(app, &context.actor, &study, &request).await?;
-    context.report(&imported, || text(&imported))
+    let (app, study) = context.study(&args.name).await?;
+    import::import(app, &context.actor, &study, &request).await
+}
+
+async fn zap50k(args: Args, context: &Context) -> Result<Imported> {
+    if args.source.is_some()
+        || args.judges.is_some()
+        || args.names.is_some()
+        || args.variable.is_some()
+    {
+        return Err(Error::Invalid(
+            "UT-Zap50K is read as it is distributed. Leave out every option but --dry-run.".into(),
+        ));
+    }
+    let (app, study) = context.study(&args.name).await?;
+    import::zap50k::import(app, &context.actor, &study, &args.file, args.dry_run).await
 }
 
 fn text(
@@ -73,9 +114,13 @@ fn text(
     }
     lines.extend(changes.notes.iter().cloned());
     if *dry_run {
+        let header = layout
+            .header_row
+            .map(|row| format!(", with its header in row {row}"));
         lines.push(format!(
-            "The file is {}, separated by {}s, with its header in row {}.\nThis was a dry run: nothing was stored.",
-            layout.encoding, layout.separator, layout.header_row
+            "The file is {}{}.\nThis was a dry run: nothing was stored.",
+            layout.form,
+            header.unwrap_or_default()
         ));
     }
     lines.join("\n")
@@ -84,6 +129,7 @@ fn text(
 fn columns_help() -> String {
     let line = |kind: &FileKind| {
         let rest = match kind {
+            FileKind::Attributes => ", and any of label,help,retired",
             FileKind::Features => ", then any number of numeric columns",
             FileKind::Scores => ", then a column per attribute",
             _ => "",
@@ -91,7 +137,7 @@ fn columns_help() -> String {
         format!("\n  {kind:<12} {}{rest}", kind.columns().join(","))
     };
     format!(
-        "Columns:{}",
+        "Columns:{}\n\nFor {ZAP50K}, FILE is the folder of UT-Zap50K's .mat files.",
         FileKind::ALL.iter().map(line).collect::<String>()
     )
 }

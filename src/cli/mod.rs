@@ -22,6 +22,7 @@ mod pay_list;
 mod predict;
 mod prolific;
 mod records;
+mod release;
 mod report;
 mod run;
 mod running;
@@ -127,6 +128,9 @@ enum Command {
     Prolific(prolific::Command),
     /// List who did how much, to pay from
     PayList(pay_list::Args),
+    /// Freeze, verify and compare named versions of the dataset
+    #[command(subcommand)]
+    Release(release::Command),
     /// Train a model of which difference stands out
     Train(train::Args),
     /// Measure a way of training on held-out folds, beside the baselines
@@ -170,7 +174,7 @@ enum Command {
     Words(words::Args),
     /// List a study's workers, with their checks and flags
     Workers(workers::Args),
-    /// Exclude a worker's answers, or restore them
+    /// Exclude a worker's answers, restore them, or erase the worker
     #[command(subcommand)]
     Worker(worker::Command),
     /// See and dismiss workers' reports of images
@@ -235,6 +239,7 @@ async fn run(command: Command, context: &Context) -> Result<()> {
         Command::Link(args) => link::run(args, context).await,
         Command::Prolific(command) => prolific::run(command, context).await,
         Command::PayList(args) => pay_list::run(args, context).await,
+        Command::Release(command) => release::run(command, context).await,
         Command::Train(args) => train::run(args, context).await,
         Command::Evaluate(args) => evaluate::run(args, context).await,
         Command::Predict(args) => predict::run(args, context).await,

@@ -35,7 +35,7 @@ pub enum Command {
 #[derive(clap::Args)]
 pub struct Create {
     name: String,
-    /// A folder of JPEG, PNG and WebP files, at any depth
+    /// A folder or a zip of JPEG, PNG and WebP files, at any depth
     #[arg(long, value_name = "DIR")]
     images: PathBuf,
     /// One attribute a line, as "name" or "name | help"; leave it out to begin with discovery
@@ -89,6 +89,7 @@ async fn create(args: Create, context: &Context) -> Result<()> {
     let study = studies::create(app, &context.actor, &new, &intake.images).await?;
 
     let mut report = json!(studies::overview(app, &study).await?);
+    report["duplicates"] = json!(image::duplicates(&intake, &[]));
     report["skipped"] = json!(intake.skipped);
     let question = if new.attributes.is_empty() {
         " --question discovery"

@@ -1,6 +1,6 @@
 use super::Context;
 use crate::domain::text::counted;
-use crate::services::{Result, exclusion};
+use crate::services::{Error, Result, erasure, exclusion};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -15,6 +15,15 @@ pub enum Command {
     },
     /// Undo an exclusion; answers whose places were filled meanwhile wait as spares
     Restore { name: String, worker: String },
+    /// Delete a worker's answers and id for good, and withdraw the releases that hold them
+    Erase {
+        name: String,
+        /// The worker's id or pseudonym
+        worker: String,
+        /// Go ahead; without it, this only shows what would go
+        #[arg(long)]
+        yes: bool,
+    },
 }
 
 pub async fn run(command: Command, context: &Context) -> Result<()> {
@@ -33,6 +42,7 @@ pub async fn run(command: Command, context: &Context) -> Result<()> {
                 )
             })
         }
+        Command::Erase { name, worker, yes } => erase(&name, &worker, yes, context).await,
         Command::Restore { name, worker } => {
             let (app, study) = context.study(&name).await?;
             let change = exclusion::restore(app, &context.actor, &study, &worker).await?;
@@ -44,4 +54,24 @@ pub async fn run(command: Command, context: &Context) -> Result<()> {
             })
         }
     }
+}
+
+async fn erase(name: &str, worker: &str, confirmed: bool, context: &Context) -> Result<()> {
+    let (app, study) = context.study(name).await?;
+    let erased = erasure::erase(app, &context.actor, &study, worker, !confirmed).await?;
+    let (answers, mut notes) = (counted(erased.answers, "answer"), erased.notes.join("\n"));
+    if !erased.other_studies.is_empty() {
+        notes += &format!(
+            "\nA worker of this id is also in: {}.",
+            erased.other_studies.join(", ")
+        );
+    }
+    if !confirmed {
+        return Err(Error::Invalid(format!(
+            "Erasing {worker} deletes {answers} for good. Add --yes to go ahead.\n{notes}"
+        )));
+    }
+    context.report(&erased, || {
+        format!("Erased {worker}, with {answers}.\n{notes}")
+    })
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rand::seq::SliceRandom;
 
+use super::image::{Image, NewImage};
 use super::seed;
 
 /// A fold for each image, given its group, such that groups stay whole and folds end as equal as
@@ -33,6 +34,48 @@ pub fn assign(groups: &[Option<&str>], mut sizes: Vec<usize>) -> Vec<i32> {
         }
     }
     folds
+}
+
+/// A fold for each new image. A duplicate joins its twin, or a model could be tested on what it saw.
+pub fn of_new(existing: &[Image], new: &[NewImage], sizes: Vec<usize>) -> Vec<i32> {
+    let mut fold_of: BTreeMap<&str, i32> =
+        (existing.iter().map(|i| (i.display.as_str(), i.fold))).collect();
+    let mut unseen = Vec::new();
+    for image in new {
+        fold_of.entry(&image.display).or_insert_with(|| {
+            unseen.push(image.display.as_str());
+            0
+        });
+    }
+    let folds = assign(&vec![None; unseen.len()], sizes);
+    fold_of.extend(unseen.into_iter().zip(folds));
+    new.iter()
+        .map(|image| fold_of[image.display.as_str()])
+        .collect()
+}
+
+/// Gives every image a fold anew, such that groups and identical images stay together.
+pub fn deal_again(images: &mut [Image], folds: i32) {
+    let dealt = assign(&families(images), vec![0; folds as usize]);
+    for (image, fold) in images.iter_mut().zip(dealt) {
+        image.fold = fold;
+    }
+}
+
+/// What each image must share a fold with: its group, that of its duplicate, or its duplicates.
+pub fn families(images: &[Image]) -> Vec<Option<&str>> {
+    let mut copies: BTreeMap<&str, (usize, Option<&str>)> = BTreeMap::new();
+    for image in images {
+        let (count, group) = copies.entry(&image.display).or_default();
+        *count += 1;
+        *group = group.or(image.group_name.as_deref());
+    }
+    let families = images.iter().map(|image| {
+        let (count, group) = copies[image.display.as_str()];
+        let own = image.group_name.as_deref().or(group);
+        own.or((count > 1).then_some(image.display.as_str()))
+    });
+    families.collect()
 }
 
 #[cfg(test)]

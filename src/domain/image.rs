@@ -45,3 +45,10 @@ pub fn normal_name(path: &str) -> String {
         .nfc()
         .collect()
 }
+
+/// Whether a name, used as a path below a folder, can only mean a file inside it.
+pub fn stays_inside(name: &str) -> bool {
+    let is_step = |part: &str| !matches!(part, "" | "." | "..");
+    let has_drive = name.as_bytes().get(1..3) == Some(b":/");
+    name.split('/').all(is_step) && !has_drive && !name.contains(['\\', '\0'])
+}

@@ -36,7 +36,8 @@ impl FileError {
         error
     }
 
-    pub(super) fn none(file: &str) -> Self {
+    /// With no problem yet.
+    pub fn none(file: &str) -> Self {
         Self {
             file: file.to_owned(),
             problems: Vec::new(),
@@ -44,8 +45,17 @@ impl FileError {
         }
     }
 
+    /// Fails if any problem was noted.
+    pub fn check(self) -> Result<(), Self> {
+        if self.problems.is_empty() {
+            Ok(())
+        } else {
+            Err(self)
+        }
+    }
+
     /// Notes one row's fault, beside the other rows that share it.
-    pub(super) fn add(&mut self, row: usize, reason: String) {
+    pub fn add(&mut self, row: usize, reason: String) {
         let known = self.problems.iter().position(|p| p.reason == reason);
         let faults: usize = self.problems.iter().map(|p| p.rows.len()).sum();
         match known {

@@ -1,15 +1,19 @@
-//! Finds a table's header, and with it the separator: the first row that names every wanted column.
+//! Finds a table's header, and with it the separator or the sheet: the first row that names every
+//! wanted column.
+
+use std::ops::ControlFlow;
 
 use super::error::quoted;
+use super::input::Input;
+use super::limits::{self, MOST_COLUMNS};
 use super::names::{fold, nearest};
-use super::records::{Record, Records};
+use super::records::{Container, Record};
 
-const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
 /// How far down a header may stand, below titles and export details.
 const MOST_TITLE_ROWS: usize = 50;
 
 pub(super) struct Header {
-    pub separator: u8,
+    pub container: Container,
     pub line: usize,
     pub names: Vec<String>,
     /// Where each wanted column stands, in the order that they were asked for.
@@ -17,20 +21,33 @@ pub(super) struct Header {
 }
 
 impl Header {
-    pub fn find(text: &str, wanted: &[&str]) -> Result<Self, String> {
-        let mut best: Option<Self> = None;
-        for separator in SEPARATORS {
-            let (mut records, mut record) = (Records::new(text, separator), Record::default());
-            for _ in 0..=MOST_TITLE_ROWS {
-                if !records.advance(&mut record) {
-                    break;
-                }
-                let candidate = Self::of(&record, separator, wanted);
-                if best.as_ref().is_none_or(|b| candidate.fit() > b.fit()) {
-                    best = Some(candidate);
-                }
+    pub fn find(input: Input, wanted: &[&str]) -> Result<Self, String> {
+        let (mut found, mut failure) = (Vec::new(), None);
+        for container in Container::candidates(input).map_err(|error| error.to_string())? {
+            match Self::best_in(&container, input, wanted) {
+                Ok(header) => found.extend(header),
+                Err(reason) => failure = Some(reason),
             }
         }
+        let complete = |header: &&Self| header.positions.len() == wanted.len();
+        if let Some(reason) = failure.filter(|_| !found.iter().any(|header| complete(&header))) {
+            return Err(reason);
+        }
+        let sheets = found
+            .iter()
+            .filter(complete)
+            .filter_map(|header| match &header.container {
+                Container::Sheet(name) => Some(quoted(name)),
+                _ => None,
+            });
+        if let sheets @ [_, _, ..] = &sheets.collect::<Vec<_>>()[..] {
+            return Err(format!(
+                "the sheets {} all have the columns {}. Hide all but one, or put their rows together.",
+                sheets.join(" and "),
+                wanted.join(", ")
+            ));
+        }
+        let best = found.into_iter().rev().max_by_key(Self::fit);
         let header = best.ok_or_else(|| {
             format!(
                 "the file is empty. It needs the header {}.",
@@ -41,12 +58,59 @@ impl Header {
         Ok(header)
     }
 
-    fn of(record: &Record, separator: u8, wanted: &[&str]) -> Self {
+    /// For a file whose form has no header until it has a row.
+    pub fn assumed(wanted: &[&str]) -> Self {
+        let names = Vec::from_iter(wanted.iter().map(|&name| name.to_owned()));
+        Self {
+            container: Container::JsonLines(encoding_rs::UTF_8, names.clone()),
+            line: 0,
+            positions: (0..names.len()).collect(),
+            names,
+        }
+    }
+
+    fn best_in(
+        container: &Container,
+        input: Input,
+        wanted: &[&str],
+    ) -> Result<Option<Self>, String> {
+        let (mut best, mut too_wide) = (None::<Self>, false);
+        let mut rows_left = if container.is_sheet_like() {
+            MOST_TITLE_ROWS + 1
+        } else {
+            1
+        };
+        let scanned = container.scan(input, &mut |record| {
+            too_wide = record.width() > MOST_COLUMNS;
+            if too_wide {
+                return ControlFlow::Break(());
+            }
+            let candidate = Self::of(record, container, wanted);
+            let perfect = candidate.fit() == (wanted.len(), true);
+            if best.as_ref().is_none_or(|b| candidate.fit() > b.fit()) {
+                best = Some(candidate);
+            }
+            rows_left -= 1;
+            if perfect || rows_left == 0 {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        });
+        scanned.map_err(|error| error.to_string())?;
+        if too_wide {
+            Err(limits::too_many_columns())
+        } else {
+            Ok(best)
+        }
+    }
+
+    fn of(record: &Record, container: &Container, wanted: &[&str]) -> Self {
         let names: Vec<String> = record.cells().map(str::to_owned).collect();
         let folded: Vec<String> = names.iter().map(|name| fold(name)).collect();
         let position = |column: &&str| folded.iter().position(|name| name == column);
         Self {
-            separator,
+            container: container.clone(),
             line: record.line,
             positions: wanted.iter().filter_map(position).collect(),
             names,
@@ -61,7 +125,7 @@ impl Header {
     fn check(&self, wanted: &[&str]) -> Result<(), String> {
         let count = |column: &str| self.names.iter().filter(|n| fold(n) == column).count();
         if let Some(column) = wanted.iter().find(|column| count(column) > 1) {
-            let line = self.line;
+            let line = self.line.max(1);
             return Err(format!(
                 "the header in row {line} has the column \"{column}\" twice. Remove or rename one."
             ));
@@ -73,12 +137,15 @@ impl Header {
         if missing.is_empty() {
             return Ok(());
         }
+        let separated = match self.container.separator() {
+            Some(_) => ", separated by commas, semicolons or tabs",
+            None => "",
+        };
         Err(format!(
-            "there is no column {}. The header needs {}, separated by commas, semicolons or tabs, \
-             and row {} has {}.",
+            "there is no column {}. The header needs {}{separated}, and row {} has {}.",
             missing.join(" or "),
             wanted.join(", "),
-            self.line,
+            self.line.max(1),
             quoted(&self.names.join(", ")),
         ))
     }

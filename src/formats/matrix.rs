@@ -38,7 +38,7 @@ pub fn read<K: Copy + Eq + Hash>(
         Ok((name, numbers.collect::<Result<_, _>>()?))
     })?;
     marks
-        .check(table.layout().separator == "semicolon")
+        .check(table.separator() == Some("semicolon"))
         .map_err(|reason| table.refuse(reason))?;
     Ok(rows)
 }

@@ -3,16 +3,21 @@
 //! Invariant: a file as people really save it reads the same as a clean one, or is refused with
 //! its rows and the reasons. Nothing is guessed silently, and nothing here knows about studies.
 
+pub mod arrays;
 mod error;
 mod formula;
 mod header;
+mod input;
+pub mod limits;
 pub mod matrix;
 pub mod names;
 mod records;
 pub mod table;
 pub mod text;
 pub mod writer;
+pub mod zap50k;
 
 pub use error::{FileError, Problem};
+pub use input::{Content, Input};
 pub use names::Names;
 pub use table::{Layout, Row, Table};

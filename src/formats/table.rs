@@ -6,6 +6,7 @@
 //! ```
 
 use std::borrow::Cow;
+use std::ops::ControlFlow;
 
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -13,27 +14,29 @@ use utoipa::ToSchema;
 use super::error::{FileError, quoted};
 use super::formula::unguard;
 use super::header::Header;
+use super::input::Input;
+use super::limits::{self, MOST_ROWS};
 use super::names::{Names, fold};
-use super::records::{Record, Records};
-use super::text::{composed, decode_with_encoding};
+use super::records::Record;
+use super::text::composed;
 
 /// Longer names would not fit an index entry in PostgreSQL, and are surely a mistake.
 const LONGEST_NAME: usize = 500;
 
 pub struct Table<'a> {
     file: &'a str,
-    text: Cow<'a, str>,
-    encoding: &'static str,
+    input: Input<'a>,
     wanted: &'a [&'a str],
     header: Header,
 }
 
 /// How a file was understood, to show to the person who chose it.
-#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, ToSchema)]
 pub struct Layout {
-    pub encoding: &'static str,
-    pub separator: &'static str,
-    pub header_row: usize,
+    /// Completes "The file is …".
+    pub form: String,
+    /// Absent where the form has no such row.
+    pub header_row: Option<usize>,
     pub ignored_columns: Vec<String>,
 }
 
@@ -41,15 +44,25 @@ impl<'a> Table<'a> {
     /// Finds the header that has the `wanted` columns, which are given in lower case.
     /// `file` is the name that messages use.
     pub fn open(file: &'a str, bytes: &'a [u8], wanted: &'a [&'a str]) -> Result<Self, FileError> {
-        let (text, encoding) = decode_with_encoding(bytes);
-        let header = Header::find(&text, wanted).map_err(|reason| match other_format(&text) {
-            Some(format) => FileError::whole(file, format!("this is {format}. Save it as CSV.")),
-            None => FileError::whole(file, reason),
-        })?;
+        Self::stream(file, Input::Bytes(bytes), wanted)
+    }
+
+    /// As [`Self::open`], for a file that need not fit in memory.
+    pub fn stream(
+        file: &'a str,
+        input: Input<'a>,
+        wanted: &'a [&'a str],
+    ) -> Result<Self, FileError> {
+        let header = if file.ends_with(".jsonl") && input.size().is_ok_and(|size| size == 0) {
+            Header::assumed(wanted)
+        } else {
+            Header::find(input, wanted).map_err(|reason| {
+                FileError::whole(file, other_format(input).map_or(reason, String::from))
+            })?
+        };
         Ok(Self {
             file,
-            text,
-            encoding,
+            input,
             wanted,
             header,
         })
@@ -60,47 +73,63 @@ impl<'a> Table<'a> {
         &self,
         mut parse: impl FnMut(&Row) -> Result<T, String>,
     ) -> Result<Vec<T>, FileError> {
-        let mut records = Records::new(&self.text, self.header.separator);
-        let (mut record, mut rows) = (Record::default(), Vec::new());
-        let mut error = FileError::none(self.file);
-        while error.stopped_at.is_none() && records.advance(&mut record) {
+        let (mut rows, mut error) = (Vec::new(), FileError::none(self.file));
+        let Header {
+            container,
+            line,
+            names,
+            ..
+        } = &self.header;
+        let scanned = container.scan(self.input, &mut |record| {
             // Files that were joined end to end repeat their header.
-            if record.line <= self.header.line || record.cells().eq(&self.header.names) {
-                continue;
+            if record.line <= *line || record.cells().eq(names) {
+                return ControlFlow::Continue(());
             }
             let row = Row {
                 table: self,
-                record: &record,
+                record,
             };
             match row.check_shape().and_then(|()| parse(&row)) {
                 Ok(value) => rows.push(value),
                 Err(reason) => error.add(record.line, reason),
             }
+            match error.stopped_at.is_some() || rows.len() > MOST_ROWS {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
+            }
+        });
+        scanned.map_err(|cause| self.refuse(cause.to_string()))?;
+        if rows.len() > MOST_ROWS {
+            return Err(self.refuse(limits::too_many_rows()));
         }
-        if error.problems.is_empty() {
-            Ok(rows)
-        } else {
-            Err(error)
-        }
+        error.check().map(|()| rows)
     }
 
     pub fn layout(&self) -> Layout {
         Layout {
-            encoding: self.encoding,
-            separator: match self.header.separator {
-                b',' => "comma",
-                b';' => "semicolon",
-                _ => "tab",
-            },
-            header_row: self.header.line,
+            form: self.header.container.describe(),
+            header_row: Some(self.header.line).filter(|&line| line > 0),
             ignored_columns: self.other_columns().map(|(_, name)| name).collect(),
+        }
+    }
+
+    /// The name of what separates its cells, if it is plain text.
+    pub fn separator(&self) -> Option<&'static str> {
+        self.header.container.separator()
+    }
+
+    /// Only what a spreadsheet may open is guarded against formulas.
+    fn unguarded<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        match self.header.container.is_sheet_like() {
+            true => unguard(text),
+            false => Cow::Borrowed(text),
         }
     }
 
     /// The columns that were not asked for by name, with their positions for [`Row::at`].
     pub fn other_columns(&self) -> impl Iterator<Item = (usize, String)> {
         let others = self.header.others();
-        others.map(|(position, name)| (position, unguard(name).into_owned()))
+        others.map(|(position, name)| (position, self.unguarded(name).into_owned()))
     }
 
     /// The position of a column that the file need not have.
@@ -152,8 +181,13 @@ impl Row<'_> {
             cell if cell.contains('\0') => Err(format!(
                 "the column \"{column}\" holds a NUL character. Remove it."
             )),
-            cell => Ok(unguard(cell)),
+            cell => Ok(self.table.unguarded(cell)),
         }
+    }
+
+    /// The text at a position, as it was typed. It may be empty.
+    pub fn typed(&self, position: usize) -> Cow<'_, str> {
+        self.table.unguarded(self.at(position))
     }
 
     pub fn at(&self, position: usize) -> &str {
@@ -172,11 +206,11 @@ impl Row<'_> {
                 .to_owned());
         }
         let (cells, columns) = (self.record.width(), self.table.header.names.len());
-        if cells > columns {
+        // In a workbook, a cell beside the table is a note and has shifted nothing.
+        if let Some(separator) = self.table.separator().filter(|_| cells > columns) {
             return Err(format!(
                 "there are {cells} cells under {columns} column names. \
-                 Put quotation marks around a value that holds a {}.",
-                self.table.layout().separator
+                 Put quotation marks around a value that holds a {separator}."
             ));
         }
         Ok(())
@@ -184,18 +218,15 @@ impl Row<'_> {
 }
 
 /// What a file with no header really is, where its first bytes tell.
-fn other_format(text: &str) -> Option<&'static str> {
-    let start = text.trim_start();
-    if text.starts_with("PK\u{3}\u{4}") {
-        Some("a workbook or a zip archive")
-    } else if text.starts_with("PAR1") {
-        Some("a Parquet file")
-    } else if text.starts_with("\u{1f}‹") {
-        Some("a gzip archive")
-    } else if start.starts_with(['{', '[']) {
-        Some("JSON")
-    } else if text.contains('\0') {
-        Some("a binary file, or UTF-16 with no byte-order mark")
+fn other_format(input: Input) -> Option<&'static str> {
+    let start = input.start().ok()?;
+    let is_read = [&b"PK\x03\x04"[..], b"PAR1", b"\xff\xfe", b"\xfe\xff"];
+    if start.starts_with(b"\xd0\xcf\x11\xe0") {
+        Some("this is an old or password-protected Excel file. Save it as plain xlsx or CSV.")
+    } else if super::arrays::is_array_file(input) {
+        Some("this is a NumPy or MATLAB file, which can hold only features.")
+    } else if start.contains(&0) && !is_read.iter().any(|magic| start.starts_with(magic)) {
+        Some("this is a binary file, or UTF-16 with no byte-order mark. Save it as CSV in UTF-8.")
     } else {
         None
     }

@@ -15,8 +15,8 @@ use crate::stats::agreement::{Agreement, OptionShare, Scale, agreement};
 use crate::stats::confusion::{Confusion, confusion};
 use crate::stats::position::{self, PositionBias};
 use crate::stats::{Tally, Votes};
-use crate::store;
 use crate::store::ballots::{Form, Stoppable};
+use crate::store::{self, Conn};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {
@@ -111,15 +111,22 @@ async fn report(
     question: Question,
     without: Option<WorkerId>,
 ) -> Result<Report> {
-    let mut conn = app.db.snapshot().await?;
+    in_snapshot(&mut app.db.snapshot().await?, study, question, without).await
+}
+
+pub(super) async fn in_snapshot(
+    conn: &mut Conn,
+    study: &Study,
+    question: Question,
+    without: Option<WorkerId>,
+) -> Result<Report> {
     let Ballots {
         mut rows,
         labels,
         forms,
-    } = Ballots::load(&mut conn, study, question).await?;
-    let stoppable = store::ballots::stoppable(&mut conn, study.id, question).await?;
-    let workers = store::workers::list(&mut conn, study.id).await?;
-    conn.commit().await?;
+    } = Ballots::load(conn, study, question).await?;
+    let stoppable = store::ballots::stoppable(conn, study.id, question).await?;
+    let workers = store::workers::list(conn, study.id).await?;
     let usual = forms
         .iter()
         .filter(|form| form.judges > 0)

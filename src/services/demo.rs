@@ -106,7 +106,11 @@ pub async fn add_crowd_work(app: &App, actor: &Actor, study: &Study) -> Result<(
         app,
         actor,
         study,
-        &Import::new(FileKind::Categories, "the drawn shoes' styles", file.into()),
+        &Import::new(
+            FileKind::Categories,
+            "the drawn shoes' styles",
+            Vec::from(file),
+        ),
     )
     .await?;
     for (question, tasks, judges) in CROWD_WORK {

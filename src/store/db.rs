@@ -163,21 +163,23 @@ impl From<DieselError> for StoreError {
             .sqlstate()
             .map(|state| state.to_string())
             .unwrap_or_default();
-        match (kind, state.as_str()) {
-            (DatabaseErrorKind::UniqueViolation, _) => {
-                Self::Duplicate(info.constraint_name().unwrap_or_default().to_owned())
-            }
-            (DatabaseErrorKind::ClosedConnection | DatabaseErrorKind::UnableToSendCommand, _) => {
+        match kind {
+            DatabaseErrorKind::ClosedConnection | DatabaseErrorKind::UnableToSendCommand => {
                 Self::Unavailable(message)
             }
-            (_, "22021" | "22P05") => Self::BadValue(message),
+            _ => Self::of_state(&state, info.constraint_name(), message),
+        }
+    }
+}
+
+impl StoreError {
+    /// From PostgreSQL's five-character code.
+    pub(super) fn of_state(state: &str, constraint: Option<&str>, message: String) -> Self {
+        match (state, state.get(..2)) {
+            ("23505", _) => Self::Duplicate(constraint.unwrap_or_default().to_owned()),
+            ("22021" | "22P05", _) => Self::BadValue(message),
             // Deadlocks, exhausted resources and shutdowns.
-            _ if ["40", "53", "57"]
-                .iter()
-                .any(|class| state.starts_with(class)) =>
-            {
-                Self::Unavailable(message)
-            }
+            (_, Some("40" | "53" | "57")) => Self::Unavailable(message),
             _ => Self::Failed(message),
         }
     }

@@ -1,105 +1,33 @@
-//! Bulk writes for imports. Each runs inside the import's one transaction.
+//! Imports of all but answers. Each runs inside the import's one transaction.
 
 use super::sql::sql;
 use super::{Conn, Result};
-use crate::domain::ids::{AttributeId, ImageId, StudyId, TaskId, WorkerId};
+use crate::domain::ids::{AttributeId, ImageId, StudyId};
 use crate::domain::image::Image;
-use crate::domain::question::Question;
-use crate::domain::worker::{IMPORT_PLATFORM, Source};
 
 /// Rows in one statement, which bounds the memory on both sides.
 const CHUNK: usize = 50_000;
 
-pub struct NewAnswer {
-    pub task: TaskId,
-    pub worker: WorkerId,
-    pub value: String,
-}
+pub(super) const UPDATE_IMAGES: &str =
+    "UPDATE images i SET fold = new.fold, group_name = new.group_name, category = new.category
+     FROM unnest($1::bigint[], $2::int[], $3::text[], $4::text[]) AS new (id, fold, group_name, category)
+     WHERE i.id = new.id
+       AND (i.fold, i.group_name, i.category) IS DISTINCT FROM (new.fold, new.group_name, new.category)";
 
-/// The answers hold no place until their tasks are settled.
-pub async fn insert_answers(conn: &mut Conn, answers: &[NewAnswer]) -> Result<()> {
-    for chunk in answers.chunks(CHUNK) {
-        sql("INSERT INTO answers (task_id, worker_id, value) SELECT * FROM unnest($1, $2, $3)")
-            .bind(Vec::from_iter(chunk.iter().map(|answer| answer.task)))
-            .bind(Vec::from_iter(chunk.iter().map(|answer| answer.worker)))
-            .bind(Vec::from_iter(chunk.iter().map(|answer| &answer.value)))
-            .execute(conn)
-            .await?;
-    }
-    Ok(())
-}
-
-/// Every answer that was ever given to the question, counted or not. Checks are left out.
-pub async fn given_answers(
-    conn: &mut Conn,
-    study: StudyId,
-    question: Question,
-) -> Result<Vec<(TaskId, WorkerId, String)>> {
-    sql(
-        "SELECT a.task_id, a.worker_id, a.value FROM answers a JOIN tasks t ON t.id = a.task_id
-         WHERE t.study_id = $1 AND t.question = $2 AND a.role = 'work' ORDER BY a.id",
-    )
-    .bind(study)
-    .bind(question)
-    .all(conn)
-    .await
-}
-
-pub async fn add_workers(
-    conn: &mut Conn,
-    study: StudyId,
-    workers: &[(String, Source)],
-) -> Result<Vec<(String, WorkerId)>> {
-    let (names, sources): (Vec<&String>, Vec<&Source>) =
-        workers.iter().map(|(name, source)| (name, source)).unzip();
-    sql(
-        "INSERT INTO workers (study_id, platform, external_id, source)
-         SELECT $1, $2, * FROM unnest($3, $4) RETURNING external_id, id",
-    )
-    .bind(study)
-    .bind(IMPORT_PLATFORM)
-    .bind(names)
-    .bind(sources)
-    .all(conn)
-    .await
-}
-
-/// Only imported workers change. Returns how many did.
-pub async fn set_source(conn: &mut Conn, workers: &[WorkerId], source: Source) -> Result<usize> {
-    sql("UPDATE workers SET source = $2 WHERE id = ANY ($1) AND platform = $3 AND source <> $2")
-        .bind(workers)
-        .bind(source)
-        .bind(IMPORT_PLATFORM)
-        .execute(conn)
-        .await
-}
-
-/// Keeps an exclusion from overlooking the answers that are about to be added.
-pub async fn hold_workers(conn: &mut Conn, workers: &[WorkerId]) -> Result<usize> {
-    sql("SELECT FROM workers WHERE id = ANY ($1) ORDER BY id FOR SHARE")
-        .bind(workers)
-        .execute(conn)
-        .await
-}
-
-pub async fn free_places(conn: &mut Conn, tasks: &[TaskId]) -> Result<i64> {
-    sql("SELECT count(*) FROM places WHERE task_id = ANY ($1) AND worker_id IS NULL")
-        .bind(tasks)
-        .one(conn)
-        .await
+pub async fn has_tasks(conn: &mut Conn, study: StudyId) -> Result<bool> {
+    let query = sql("SELECT EXISTS (SELECT FROM tasks WHERE study_id = $1)");
+    query.bind(study).one(conn).await
 }
 
 /// Stores each image's fold, group and category.
 pub async fn update_images(conn: &mut Conn, images: &[Image]) -> Result<usize> {
-    sql("UPDATE images i SET fold = new.fold, group_name = new.group_name, category = new.category
-         FROM unnest($1, $2, $3, $4) AS new (id, fold, group_name, category)
-         WHERE i.id = new.id
-           AND (i.fold, i.group_name, i.category) IS DISTINCT FROM (new.fold, new.group_name, new.category)")
-    .bind(Vec::from_iter(images.iter().map(|image| image.id)))
-    .bind(Vec::from_iter(images.iter().map(|image| image.fold)))
-    .bind(Vec::from_iter(images.iter().map(|image| &image.group_name)))
-    .bind(Vec::from_iter(images.iter().map(|image| &image.category)))
-    .execute(conn).await
+    sql(UPDATE_IMAGES)
+        .bind(Vec::from_iter(images.iter().map(|image| image.id)))
+        .bind(Vec::from_iter(images.iter().map(|image| image.fold)))
+        .bind(Vec::from_iter(images.iter().map(|image| &image.group_name)))
+        .bind(Vec::from_iter(images.iter().map(|image| &image.category)))
+        .execute(conn)
+        .await
 }
 
 /// Whether any task is about a pair of images, and whether any is about a category.

@@ -107,7 +107,7 @@ pub fn column<T: Column>(row: &Row, name: &str) -> Result<T> {
     )
 }
 
-fn column_at<T: Column>(row: &Row, index: usize) -> Result<T> {
+pub fn column_at<T: Column>(row: &Row, index: usize) -> Result<T> {
     Wire::read(row, index)
         .and_then(T::from_wire)
         .map_err(|error| StoreError::Failed(format!("column {}: {error}", index + 1)))

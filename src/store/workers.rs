@@ -42,14 +42,14 @@ pub async fn find_or_add(
 
 /// In the order they arrived.
 pub async fn list(conn: &mut Conn, study: StudyId) -> Result<Vec<Worker>> {
-    sql("SELECT * FROM workers WHERE study_id = $1 ORDER BY id")
+    sql("SELECT * FROM workers WHERE study_id = $1 AND erased_at IS NULL ORDER BY id")
         .bind(study)
         .all(conn)
         .await
 }
 
 pub async fn count(conn: &mut Conn, study: StudyId) -> Result<i64> {
-    sql("SELECT count(*) FROM workers WHERE study_id = $1")
+    sql("SELECT count(*) FROM workers WHERE study_id = $1 AND erased_at IS NULL")
         .bind(study)
         .one(conn)
         .await
@@ -57,7 +57,7 @@ pub async fn count(conn: &mut Conn, study: StudyId) -> Result<i64> {
 
 /// Those with this id or pseudonym. Two platforms may each have a worker of one id.
 pub async fn named(conn: &mut Conn, study: StudyId, name: &str) -> Result<Vec<Worker>> {
-    sql("SELECT * FROM workers WHERE study_id = $1 AND $2 IN (external_id, pseudonym) ORDER BY id")
+    sql("SELECT * FROM workers WHERE study_id = $1 AND $2 IN (external_id, pseudonym) AND erased_at IS NULL ORDER BY id")
         .bind(study)
         .bind(name)
         .all(conn)

@@ -78,7 +78,12 @@ fn a_file_that_cannot_be_a_table_says_why() {
         (b"a;tall\nb;shiny", "row 1 has \"a, tall\""),
         (b"worker,attribute,Worker\na,tall,b", "\"worker\" twice"),
         (b"PK\x03\x04\x14\0", "workbook"),
-        (b"\x1f\x8b\x08\0", "gzip"),
+        (b"\x1f\x8b\x08\0", "archive is damaged"),
+        (b"PAR1", "Parquet file cannot be read"),
+        (
+            b"{\"worker\": \"a\"}\n\n{\"worker\" 1}",
+            "row 3 is not a JSON object",
+        ),
         (b"w\0o\0r\0k\0", "UTF-16"),
         (
             b"worker,attribute,note\na,tall,\"5 inch\nb,shiny,x\n",

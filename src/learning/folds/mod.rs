@@ -95,6 +95,29 @@ impl Plan {
 }
 
 impl Split {
+    /// One split to publish: the study's folds where its pairs keep to them, and else the folds that
+    /// cut the fewest pairs.
+    pub fn lasting(labels: &Labels) -> (Self, FoldSource) {
+        let study = Self {
+            folds: labels.folds.iter().max().map_or(1, |last| last + 1),
+            fold_of: labels.folds.clone(),
+        };
+        if labels.pairs.is_empty() || study.suits(labels) {
+            return (study, FoldSource::Study);
+        }
+        let graph = Graph::new(labels);
+        match (3..=DEFAULT_FOLDS)
+            .rev()
+            .find_map(|folds| graph.pack_components(folds))
+        {
+            Some(split) => (split, FoldSource::Components),
+            None => {
+                let cut = graph.cut(DEFAULT_FOLDS, &vec![false; labels.pairs.len()], 0);
+                (cut, FoldSource::RepeatedSplits)
+            }
+        }
+    }
+
     /// Folds inside a training set, for choosing settings.
     pub fn inner(labels: &Labels, seed: u64) -> Self {
         let graph = Graph::new(labels);

@@ -1,160 +1,130 @@
-//! Each question's answers, and the ground truth that the votes give.
+//! Each question's answers.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use super::QuestionCounts;
-use super::folder::{Draft, Sheet};
-use crate::domain::dataset::{BASIS_COLUMN, FileKind, SOURCE_COLUMN};
+use super::folder::Draft;
+use super::roster::Roster;
+use super::sheet::Sheet;
+use super::truth::Truth;
+use crate::domain::dataset::{ADDED_COLUMNS, BASIS_COLUMN, FileKind};
+use crate::domain::ids::{AttributeId, WorkerId};
 use crate::domain::preference::Descriptions;
 use crate::domain::question::{Question, parse_dominance_option};
-use crate::domain::study::Study;
-use crate::domain::vocabulary::Vocabulary;
-use crate::formats::writer::Cell;
+use crate::formats::writer::{Cell, Kind};
 use crate::services::Result;
-use crate::stats::ranking;
-use crate::store::exports::ExportedAnswer;
+use crate::store::exports::AnsweredTask;
 use crate::store::{self, Conn};
 
-const ADDED_COLUMNS: [&str; 3] = [SOURCE_COLUMN, "shown_swapped", "elapsed_ms"];
-const GROUND_TRUTH_COLUMNS: [&str; 5] = ["left", "right", "attribute", "votes", "rank"];
-
+/// Returns the counts, and who answered.
 pub(super) async fn write(
     conn: &mut Conn,
     draft: &mut Draft,
-    study: &Study,
-    vocabulary: &Vocabulary,
+    roster: &Roster,
     question: Question,
-) -> Result<QuestionCounts> {
+    mut truth: Option<&mut Truth<'_>>,
+) -> Result<(QuestionCounts, Vec<WorkerId>)> {
     let kind = FileKind::of(question);
-    let basis: &[&str] = if question == Question::Preference {
-        &[BASIS_COLUMN]
-    } else {
-        &[]
+    let names = kind.columns().iter().chain(&ADDED_COLUMNS);
+    let names = names.filter(|&&name| name != BASIS_COLUMN || question == Question::Preference);
+    let column = |&name: &&str| match name {
+        "elapsed_ms" | "task" => Kind::Integer.named(name),
+        _ => Kind::Text.named(name),
     };
-    let mut sheet = draft.sheet(
-        kind.as_str(),
-        &[kind.columns(), basis, &ADDED_COLUMNS].concat(),
-    );
-    let mut truth = (question == Question::Prominence)
-        .then(|| draft.sheet("ground_truth", &GROUND_TRUTH_COLUMNS));
-    let (mut counts, mut workers) = (QuestionCounts::default(), HashSet::new());
-    let mut task: Vec<ExportedAnswer> = Vec::new();
-    let mut finish_task = |task: &[ExportedAnswer]| {
-        if let Some(sheet) = &mut truth {
-            write_ground_truth(sheet, vocabulary, task);
-        }
-    };
+    let mut sheet = draft.sheet(kind.as_str(), names.map(column).collect());
+    if question == Question::Prominence {
+        sheet = sheet.always();
+    }
 
-    store::exports::answers(conn, study.id, question, |answer| {
-        write_answer(&mut sheet, question, &answer);
-        counts.answers += 1;
-        *counts.sources.entry(answer.source).or_default() += 1;
-        workers.insert(answer.pseudonym.clone());
-        if task
-            .last()
-            .is_none_or(|last| last.task_id != answer.task_id)
-        {
-            finish_task(&std::mem::take(&mut task));
-            counts.tasks += 1;
+    let (mut counts, mut number) = (QuestionCounts::default(), 0);
+    let mut answers_by_worker: HashMap<WorkerId, usize> = HashMap::new();
+    store::exports::tasks(conn, roster.study.id, question, |task| {
+        number += 1;
+        write_task(&mut sheet, roster, question, number, &task);
+        if let Some(truth) = &mut truth {
+            truth.add(number, &task);
         }
-        task.push(answer);
+        counts.tasks += usize::from(!task.workers.is_empty());
+        for &worker in &task.workers {
+            *answers_by_worker.entry(worker).or_default() += 1;
+        }
     })
     .await?;
-    finish_task(&task);
-    truth
-        .into_iter()
-        .chain([sheet])
-        .try_for_each(|sheet| draft.close(sheet))?;
-    Ok(QuestionCounts {
-        workers: workers.len(),
-        ..counts
-    })
+    draft.close(sheet)?;
+    for (worker, answers) in &answers_by_worker {
+        counts.workers += 1;
+        counts.answers += answers;
+        *counts.sources.entry(roster.workers[worker].1).or_default() += answers;
+    }
+    Ok((counts, answers_by_worker.into_keys().collect()))
 }
 
-fn write_answer(sheet: &mut Sheet, question: Question, answer: &ExportedAnswer) {
-    let (left, right, attribute) = (
-        text(&answer.left_image),
-        text(&answer.right_image),
-        text(&answer.attribute),
-    );
-    let (worker, value) = (answer.pseudonym.as_str(), answer.value.as_str());
-    let descriptions = answer.detail.as_ref().and_then(Descriptions::from_detail);
-    let own: &[&str] = match (question, &descriptions) {
-        // The sentences say "left" and "right", so the images stand as they were shown.
-        (
-            _,
-            Some(Descriptions {
-                description,
-                baseline,
-                basis,
-                swapped,
-            }),
-        ) => {
-            let (left, right) = if *swapped {
-                (right, left)
-            } else {
-                (left, right)
-            };
-            &[
+fn write_task(
+    sheet: &mut Sheet,
+    roster: &Roster,
+    question: Question,
+    number: i64,
+    task: &AnsweredTask,
+) {
+    let subject = &task.subject;
+    let descriptions = Descriptions::of(subject);
+    // A preference's sentences say "left" and "right", so its images stand as they were shown.
+    let turned = descriptions
+        .as_ref()
+        .is_some_and(|sentences| sentences.swapped);
+    let (mut left, mut right) = (roster.name(subject.left), roster.name(subject.right));
+    if turned {
+        (left, right) = (right, left);
+    }
+    let name = |id: Option<AttributeId>| {
+        id.and_then(|id| roster.vocabulary.get(id))
+            .map_or("", |a| &a.name)
+    };
+    let (attribute, second) = (name(subject.attribute), name(subject.second_attribute));
+    let split = roster
+        .split_of(subject)
+        .map_or(Cell::Empty, |split| Cell::Text(split.as_str()));
+
+    let mut cells = Vec::with_capacity(12);
+    for (n, (worker, value)) in task.workers.iter().zip(&task.values).enumerate() {
+        let (worker, source) = &roster.workers[worker];
+        let own: &[&str] = match (question, &descriptions) {
+            (_, Some(d)) => &[
                 left,
                 right,
                 worker,
-                description,
-                baseline,
+                &d.description,
+                &d.baseline,
                 value,
-                basis.as_str(),
-            ]
-        }
-        (Question::Comparison, _) => &[left, right, worker, attribute, value],
-        (Question::Presence, _) => &[left, worker, attribute, value],
-        (Question::Dominance, _) => {
-            let (chosen, present) = parse_dominance_option(value).unwrap_or_default();
-            let (category, second) = (text(&answer.category), text(&answer.second_attribute));
-            &[
-                category,
-                attribute,
-                second,
-                worker,
-                chosen,
-                if present { "yes" } else { "no" },
-            ]
-        }
-        _ => &[left, right, worker, value],
-    };
-    let as_written = descriptions
-        .as_ref()
-        .is_some_and(|descriptions| descriptions.swapped);
-    let added = [
-        Cell::Text(answer.source.as_str()),
-        Cell::Text(answer.swapped.map_or(
-            "",
-            |swapped| if swapped == as_written { "no" } else { "yes" },
-        )),
-        answer
-            .elapsed_ms
-            .map_or(Cell::Text(""), |ms| Cell::Integer(ms.into())),
-    ];
-    sheet.row(own.iter().copied().map(Cell::Text).chain(added));
-}
-
-fn write_ground_truth(sheet: &mut Sheet, vocabulary: &Vocabulary, votes: &[ExportedAnswer]) {
-    let position = |vote: &ExportedAnswer| {
-        vocabulary
-            .0
-            .iter()
-            .position(|attribute| attribute.name == vote.value)
-    };
-    for ranked in ranking::rank(votes.iter().filter_map(position)) {
-        sheet.row([
-            Cell::Text(text(&votes[0].left_image)),
-            Cell::Text(text(&votes[0].right_image)),
-            Cell::Text(&vocabulary.0[ranked.option].name),
-            Cell::Integer(ranked.votes as i64),
-            Cell::Integer(ranked.rank as i64),
+                d.basis.as_str(),
+            ],
+            (Question::Comparison, _) => &[left, right, worker, attribute, value],
+            (Question::Presence, _) => &[left, worker, attribute, value],
+            (Question::Dominance, _) => {
+                let (chosen, present) = parse_dominance_option(value).unwrap_or_default();
+                let category = subject.category.as_deref().unwrap_or_default();
+                &[
+                    category,
+                    attribute,
+                    second,
+                    worker,
+                    chosen,
+                    Cell::word(present),
+                ]
+            }
+            _ => &[left, right, worker, value],
+        };
+        cells.clear();
+        cells.extend(own.iter().map(|&text| Cell::Text(text)));
+        cells.extend([
+            Cell::Text(source.as_str()),
+            task.swapped[n].map_or(Cell::Empty, |swapped| {
+                Cell::Text(Cell::word(swapped != turned))
+            }),
+            task.elapsed_ms[n].map_or(Cell::Empty, |ms| Cell::Integer(ms.into())),
+            Cell::Integer(number),
+            split,
         ]);
+        sheet.row(&cells);
     }
-}
-
-fn text(value: &Option<String>) -> &str {
-    value.as_deref().unwrap_or_default()
 }

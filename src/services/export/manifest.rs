@@ -2,36 +2,53 @@
 
 use std::collections::BTreeMap;
 
-use chrono::{DateTime, Utc};
-use serde::Serialize;
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
 
+use super::roster::Roster;
+use crate::domain::dataset::Split;
 use crate::domain::question::Question;
-use crate::domain::study::Study;
-use crate::domain::vocabulary::Vocabulary;
 use crate::domain::worker::Source;
+use crate::formats::writer::Column;
 
 pub(super) const FORMAT: &str = "prominent-export";
 const FORMAT_VERSION: u32 = 1;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Manifest {
-    pub format: &'static str,
+    pub format: String,
     pub format_version: u32,
     pub study: String,
-    pub exported_at: DateTime<Utc>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub release: Option<Publication>,
     pub noun: String,
     pub vocabulary: Vec<Word>,
     pub images: usize,
-    /// How many. `folds.csv` has each image's.
+    /// How many. The table `folds` has each image's.
     pub folds: i32,
+    pub splits: Splits,
     /// The study's number of judges for each question.
     pub judges: BTreeMap<Question, i32>,
     /// The questions that have answers.
     pub questions: BTreeMap<Question, QuestionCounts>,
+    /// What made the predictions.
+    pub model: Option<String>,
+    /// What was left out, and why.
+    pub notes: Vec<String>,
     pub files: BTreeMap<String, ExportedFile>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+/// What a release says about itself.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Publication {
+    pub name: String,
+    pub date: NaiveDate,
+    pub licence: Option<String>,
+    pub authors: Option<String>,
+    pub description: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Word {
     pub name: String,
     pub label: String,
@@ -39,7 +56,28 @@ pub struct Word {
     pub retired: bool,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Splits {
+    pub source: SplitSource,
+    pub images: BTreeMap<Split, usize>,
+    /// Those with votes.
+    pub pairs: BTreeMap<Split, usize>,
+    /// Voted pairs whose two images lie in different splits, and which are in none.
+    pub crossing_pairs: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SplitSource {
+    /// The study's own folds, to which every pair keeps.
+    Folds,
+    /// Sets of images that no pair connects.
+    Components,
+    /// A division that cuts as few pairs as could be found.
+    Cut,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct QuestionCounts {
     pub tasks: usize,
     pub answers: usize,
@@ -48,37 +86,56 @@ pub struct QuestionCounts {
     pub sources: BTreeMap<Source, usize>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ExportedFile {
-    pub rows: usize,
+    /// For a table.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows: Option<usize>,
+    pub bytes: u64,
     pub sha256: String,
+    /// The file's own header has them.
+    #[serde(skip)]
+    pub columns: Vec<Column>,
 }
 
 impl Manifest {
-    pub(super) fn new(study: &Study, vocabulary: &Vocabulary, images: usize) -> Self {
-        let words = vocabulary.0.iter().cloned();
+    pub(super) fn new(roster: &Roster) -> Self {
+        let (study, mut images) = (&roster.study, BTreeMap::new());
+        for &split in &roster.splits {
+            *images.entry(split).or_default() += 1;
+        }
+        let words = roster.vocabulary.0.iter().cloned().map(|attribute| Word {
+            name: attribute.name,
+            label: attribute.label,
+            help: attribute.help,
+            retired: attribute.retired,
+        });
+        let judges = |&question| (question, study.settings.judges_for(question));
         Self {
-            format: FORMAT,
+            format: FORMAT.into(),
             format_version: FORMAT_VERSION,
             study: study.name.clone(),
-            exported_at: Utc::now(),
+            release: None,
             noun: study.settings.noun.clone(),
-            vocabulary: words
-                .map(|a| Word {
-                    name: a.name,
-                    label: a.label,
-                    help: a.help,
-                    retired: a.retired,
-                })
-                .collect(),
-            images,
+            vocabulary: words.collect(),
+            images: roster.images.len(),
             folds: study.folds,
-            judges: Question::ALL
-                .iter()
-                .map(|&question| (question, study.settings.judges_for(question)))
-                .collect(),
+            splits: Splits {
+                source: roster.split_source,
+                images,
+                pairs: BTreeMap::new(),
+                crossing_pairs: 0,
+            },
+            judges: Question::ALL.iter().map(judges).collect(),
             questions: BTreeMap::new(),
+            model: None,
+            notes: Vec::new(),
             files: BTreeMap::new(),
         }
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let text = serde_json::to_string_pretty(self).expect("every key is text");
+        (text + "\n").into_bytes()
     }
 }

@@ -1,25 +1,35 @@
 //! The files that hold no answers.
 
-use super::folder::Draft;
+use super::folder::{Draft, IMAGES};
+use super::roster::Roster;
+use crate::blobs::{Blobs, Shelf};
 use crate::domain::dataset::FileKind;
 use crate::domain::image::Image;
-use crate::domain::study::Study;
 use crate::domain::vocabulary::{Attribute, Vocabulary};
-use crate::formats::writer::Cell;
-use crate::services::Result;
+use crate::formats::writer::Kind::{self, Integer, Number, Text};
+use crate::formats::writer::{Cell, Column};
+use crate::services::{Error, Result};
 use crate::store::{self, Conn};
 
-pub(super) fn about_images(draft: &mut Draft, images: &[Image]) -> Result<()> {
-    for kind in [FileKind::Folds, FileKind::Groups, FileKind::Categories] {
-        let mut sheet = draft.sheet(kind.as_str(), kind.columns());
-        for image in images {
-            let value = match kind {
-                FileKind::Folds => Some(Cell::Integer(image.fold.into())),
-                FileKind::Groups => image.group_name.as_deref().map(Cell::Text),
-                _ => image.category.as_deref().map(Cell::Text),
-            };
-            if let Some(value) = value {
-                sheet.row([Cell::Text(&image.name), value]);
+pub(super) fn about_images(draft: &mut Draft, roster: &Roster) -> Result<()> {
+    type Value = for<'a> fn(&'a Image, &'a str) -> Option<Cell<'a>>;
+    let tables: [(&str, &str, Kind, Value); 4] = [
+        ("folds", "fold", Integer, |image, _| {
+            Some(Cell::Integer(image.fold.into()))
+        }),
+        ("splits", "split", Text, |_, split| Some(Cell::Text(split))),
+        ("groups", "group", Text, |image, _| {
+            image.group_name.as_deref().map(Cell::Text)
+        }),
+        ("categories", "category", Text, |image, _| {
+            image.category.as_deref().map(Cell::Text)
+        }),
+    ];
+    for (stem, column, kind, value) in tables {
+        let mut sheet = draft.sheet(stem, vec![Text.named("image"), kind.named(column)]);
+        for (image, split) in roster.images.iter().zip(&roster.splits) {
+            if let Some(value) = value(image, split.as_str()) {
+                sheet.row(&[Cell::Text(&image.name), value]);
             }
         }
         draft.close(sheet)?;
@@ -27,62 +37,78 @@ pub(super) fn about_images(draft: &mut Draft, images: &[Image]) -> Result<()> {
     Ok(())
 }
 
-/// In the form that `study create` reads. Retired attributes are there too, as answers name them.
+/// As a table, and in the form that `study create` reads. Retired attributes are there too, as
+/// answers name them.
 pub(super) fn attributes(draft: &mut Draft, vocabulary: &Vocabulary) -> Result<()> {
-    let line = |Attribute { name, help, .. }: &Attribute| match help.as_str() {
-        "" => name.clone(),
-        _ => format!("{name} | {help}"),
-    };
-    draft.lines(
-        "attributes.txt",
-        &Vec::from_iter(vocabulary.0.iter().map(line)),
-    )
-}
-
-pub(super) async fn pairs(conn: &mut Conn, draft: &mut Draft, study: &Study) -> Result<()> {
-    let mut sheet = draft.sheet(FileKind::Pairs.as_str(), FileKind::Pairs.columns());
-    store::exports::pairs(conn, study.id, |(left, right)| {
-        sheet.row([Cell::Text(&left), Cell::Text(&right)])
-    })
-    .await?;
-    draft.close(sheet)
+    let columns = ["attribute", "label", "help", "retired"].map(|name| Text.named(name));
+    let mut sheet = draft.sheet(FileKind::Attributes.as_str(), columns.into());
+    let mut list = String::new();
+    for Attribute {
+        name,
+        label,
+        help,
+        retired,
+        ..
+    } in &vocabulary.0
+    {
+        sheet.row(&[name, label, help, Cell::word(*retired)].map(Cell::Text));
+        list += &match help.as_str() {
+            "" => format!("{name}\n"),
+            _ => format!("{name} | {help}\n"),
+        };
+    }
+    draft.close(sheet)?;
+    draft.add("attributes.txt", list.as_bytes())
 }
 
 /// The features and scores that were imported, without which a model could not be trained again.
-pub(super) async fn numbers(
-    conn: &mut Conn,
-    draft: &mut Draft,
-    study: &Study,
-    vocabulary: &Vocabulary,
-) -> Result<()> {
-    let header = |names: Vec<String>| [vec!["image".to_owned()], names].concat();
+pub(super) async fn numbers(conn: &mut Conn, draft: &mut Draft, roster: &Roster) -> Result<()> {
+    fn header(names: impl Iterator<Item = String>) -> Vec<Column> {
+        let numbers = names.map(|name| Number.named(name));
+        [Text.named("image")].into_iter().chain(numbers).collect()
+    }
 
     let mut sheet = None;
-    store::exports::features(conn, study.id, |(image, vector)| {
-        let names = || (1..=vector.len()).map(|n| format!("f{n}")).collect();
+    store::exports::features(conn, roster.study.id, |(image, vector)| {
+        let names = (1..=vector.len()).map(|n| format!("f{n}"));
         let sheet =
-            sheet.get_or_insert_with(|| draft.sheet(FileKind::Features.as_str(), &header(names())));
-        sheet.row(
-            [Cell::Text(&image)]
-                .into_iter()
-                .chain(vector.iter().copied().map(Cell::Number)),
-        );
+            sheet.get_or_insert_with(|| draft.sheet(FileKind::Features.as_str(), header(names)));
+        let numbers = vector.into_iter().map(Cell::Number);
+        sheet.row(&Vec::from_iter(
+            [Cell::Text(&image)].into_iter().chain(numbers),
+        ));
     })
     .await?;
     sheet.map(|sheet| draft.close(sheet)).transpose()?;
 
-    let names = vocabulary
+    let names = roster
+        .vocabulary
         .0
         .iter()
-        .map(|attribute| attribute.name.clone())
-        .collect();
-    let mut sheet = draft.sheet(FileKind::Scores.as_str(), &header(names));
-    store::exports::scores(conn, study.id, |(image, scores)| {
+        .map(|attribute| attribute.name.clone());
+    let mut sheet = draft.sheet(FileKind::Scores.as_str(), header(names));
+    store::exports::scores(conn, roster.study.id, |(image, scores)| {
         let scores = scores
             .into_iter()
-            .map(|score| score.map_or(Cell::Text(""), Cell::Number));
-        sheet.row([Cell::Text(&image)].into_iter().chain(scores));
+            .map(|score| score.map_or(Cell::Empty, Cell::Number));
+        sheet.row(&Vec::from_iter(
+            [Cell::Text(&image)].into_iter().chain(scores),
+        ));
     })
     .await?;
     draft.close(sheet)
+}
+
+/// The files as they were given, under their names. One that the lead withdrew stays out.
+pub(super) fn image_files(blobs: &Blobs, draft: &mut Draft, roster: &Roster) -> Result<()> {
+    for image in roster.images.iter().filter(|image| !image.withdrawn) {
+        let bytes = blobs.get(Shelf::Originals, &image.original).map_err(|cause| {
+            Error::Conflict(format!(
+                "The image {:?} cannot be read from the data folder: {cause}. Check --data-dir.",
+                image.name
+            ))
+        })?;
+        draft.add(&format!("{IMAGES}{}", image.name), &bytes[..])?;
+    }
+    Ok(())
 }

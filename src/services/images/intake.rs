@@ -1,6 +1,8 @@
 //! Turning image files into stored originals and display copies.
 
+use std::collections::HashMap;
 use std::fs;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -12,6 +14,7 @@ use walkdir::WalkDir;
 use crate::blobs::{Blobs, Shelf};
 use crate::domain::image::{self, NewImage};
 use crate::domain::text;
+use crate::formats::limits::{LARGEST_IMAGE, MIB};
 use crate::services::{App, Error, OnProgress, Result, blocking};
 use crate::vision::picture;
 
@@ -33,7 +36,31 @@ pub struct Skipped {
     pub reason: String,
 }
 
+/// An image that looks exactly like an earlier one. Both are kept, since files may name either.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Duplicate {
+    pub name: String,
+    pub same_as: String,
+}
+
 impl Intake {
+    /// By their pixels as workers see them, among themselves and with the study's images.
+    pub fn duplicates(&self, existing: &[image::Image]) -> Vec<Duplicate> {
+        let known = existing
+            .iter()
+            .rev()
+            .map(|image| (&image.display, &image.name));
+        let mut first: HashMap<_, _> = known.collect();
+        let duplicates = self.images.iter().filter_map(|image| {
+            let same_as = *first.entry(&image.display).or_insert(&image.name);
+            (*same_as != image.name).then(|| Duplicate {
+                name: image.name.clone(),
+                same_as: same_as.clone(),
+            })
+        });
+        duplicates.collect()
+    }
+
     pub(super) fn record(&mut self, outcomes: Vec<std::result::Result<NewImage, Skipped>>) {
         for outcome in outcomes {
             match outcome {
@@ -52,7 +79,7 @@ pub async fn store_folder(app: &App, folder: &Path, on_progress: OnProgress) -> 
         let files = image_files(&folder, &mut intake.skipped)?;
         let done = AtomicUsize::new(0);
         let outcomes = files.par_iter().map(|(name, path)| {
-            let outcome = match fs::read(path) {
+            let outcome = match fs::File::open(path).and_then(read_image) {
                 Ok(bytes) => store_file(&blobs, name, &bytes),
                 Err(error) => Ok(Err(Skipped {
                     name: name.clone(),
@@ -75,6 +102,10 @@ pub fn store_file(
     bytes: &[u8],
 ) -> Result<std::result::Result<NewImage, Skipped>> {
     let name = image::normal_name(name);
+    if !image::stays_inside(&name) {
+        let reason = "its name leads outside its folder; give it a plain one".into();
+        return Ok(Err(Skipped { name, reason }));
+    }
     let checked = text::required_line("its name", &name, 500).map_err(|problem| problem.0);
     let picture =
         match checked.and_then(|_| picture::decode(bytes).map_err(|error| error.to_string())) {
@@ -88,6 +119,17 @@ pub fn store_file(
         width: picture.width() as i32,
         height: picture.height() as i32,
     }))
+}
+
+pub(super) fn read_image(file: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if file.take(LARGEST_IMAGE + 1).read_to_end(&mut bytes)? as u64 > LARGEST_IMAGE {
+        return Err(io::Error::other(format!(
+            "it is larger than {} MiB",
+            LARGEST_IMAGE / MIB
+        )));
+    }
+    Ok(bytes)
 }
 
 fn image_files(folder: &Path, skipped: &mut Vec<Skipped>) -> Result<Vec<(String, PathBuf)>> {

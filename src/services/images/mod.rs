@@ -5,9 +5,9 @@ mod upload;
 
 use std::collections::HashMap;
 
-pub use intake::{Intake, Skipped, store_file, store_folder};
+pub use intake::{Duplicate, Intake, Skipped, store_file, store_folder};
 use serde_json::json;
-pub use upload::{Upload, store_uploads};
+pub use upload::{Upload, store_archive, store_uploads};
 
 use super::{Actor, App, Error, Result, blocking};
 use crate::blobs::Shelf;
@@ -51,7 +51,7 @@ pub(super) async fn insert(tx: &mut Conn, study: &Study, images: &[NewImage]) ->
     for image in &existing {
         sizes[image.fold as usize] += 1;
     }
-    let folds = folds::assign(&vec![None; new.len()], sizes);
+    let folds = folds::of_new(&existing, &new, sizes);
     Ok(store::images::insert(tx, study.id, &new, &folds).await?)
 }
 

@@ -7,14 +7,13 @@ use std::path::Path;
 use rayon::prelude::*;
 use zip::ZipArchive;
 
-use super::intake::{has_image_extension, is_hidden};
+use super::intake::{has_image_extension, is_hidden, read_image};
 use super::{Intake, Skipped, store_file};
 use crate::blobs::Blobs;
 use crate::domain::image;
+use crate::formats::limits::{self, LARGEST_ARCHIVE};
 use crate::services::{App, Error, Result, blocking};
 
-const LARGEST_IMAGE: u64 = 100 << 20;
-const LARGEST_UNPACKED: u128 = 50 << 30;
 /// How much is read before it is decoded, which bounds the memory that an upload takes.
 const CHUNK_BYTES: usize = 32 << 20;
 
@@ -25,14 +24,8 @@ pub struct Upload {
 }
 
 pub async fn store_uploads(app: &App, uploads: Vec<Upload>) -> Result<Intake> {
-    let blobs = app.blobs.clone();
+    let mut queue = Queue::new(app);
     blocking(move || {
-        let mut queue = Queue {
-            blobs,
-            waiting: Vec::new(),
-            waiting_bytes: 0,
-            intake: Intake::default(),
-        };
         for Upload { name, mut file } in uploads {
             file.rewind()?;
             if Path::new(&name)
@@ -44,9 +37,18 @@ pub async fn store_uploads(app: &App, uploads: Vec<Upload>) -> Result<Intake> {
                 queue.add(name, file)?;
             }
         }
-        queue.store_waiting()?;
-        queue.intake.images.sort_by(|a, b| a.name.cmp(&b.name));
-        Ok(queue.intake)
+        queue.finish()
+    })
+    .await
+}
+
+/// Stores every image in a zip archive.
+pub async fn store_archive(app: &App, path: &Path) -> Result<Intake> {
+    let (mut queue, path) = (Queue::new(app), path.to_owned());
+    blocking(move || {
+        let file = File::open(&path).map_err(|error| Error::file(&path, error))?;
+        queue.add_archive(&path.display().to_string(), &file)?;
+        queue.finish()
     })
     .await
 }
@@ -59,21 +61,36 @@ struct Queue {
 }
 
 impl Queue {
+    fn new(app: &App) -> Self {
+        Self {
+            blobs: app.blobs.clone(),
+            waiting: Vec::new(),
+            waiting_bytes: 0,
+            intake: Intake::default(),
+        }
+    }
+
+    fn finish(mut self) -> Result<Intake> {
+        self.store_waiting()?;
+        self.intake.images.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(self.intake)
+    }
+
     fn add_archive(&mut self, name: &str, file: &File) -> Result<()> {
         let unusable = |why: String| {
             Error::Invalid(format!(
-                "{name} cannot be used: {why}. Make the zip again, or upload its images."
+                "{name} cannot be used: {why}. Make the zip again, or give its images loose."
             ))
         };
         let mut archive =
             ZipArchive::new(BufReader::new(file)).map_err(|error| unusable(error.to_string()))?;
-        if archive
-            .decompressed_size()
-            .is_some_and(|size| size > LARGEST_UNPACKED)
-        {
-            return Err(unusable(format!(
-                "it unpacks to more than {} GiB",
-                LARGEST_UNPACKED >> 30
+        let limit = limits::unpacked(file.metadata()?.len(), LARGEST_ARCHIVE);
+        let sizes = (0..archive.len())
+            .map(|index| archive.by_index_raw(index).map_or(0, |entry| entry.size()));
+        if sizes.fold(0, u64::saturating_add) > limit {
+            return Err(Error::Invalid(format!(
+                "{name} cannot be used: {}",
+                limits::unpacks_too_far(limit)
             )));
         }
         let names = archive
@@ -92,7 +109,11 @@ impl Queue {
         for (index, name) in images {
             let name = name[wrapper..].to_owned();
             match archive.by_index(index) {
-                Ok(entry) => self.add(name, entry)?,
+                // Its stated size is what the limit was held against, so no more is read.
+                Ok(entry) => {
+                    let size = entry.size();
+                    self.add(name, entry.take(size))?
+                }
                 Err(error) => self.skip(name, error.to_string()),
             }
         }
@@ -100,16 +121,11 @@ impl Queue {
     }
 
     fn add(&mut self, name: String, file: impl Read) -> Result<()> {
-        let mut bytes = Vec::new();
-        match file.take(LARGEST_IMAGE + 1).read_to_end(&mut bytes) {
+        match read_image(file) {
             Err(error) => self.skip(name, error.to_string()),
-            Ok(size) if size as u64 > LARGEST_IMAGE => self.skip(
-                name,
-                format!("it is larger than {} MiB", LARGEST_IMAGE >> 20),
-            ),
-            Ok(size) => {
+            Ok(bytes) => {
+                self.waiting_bytes += bytes.len();
                 self.waiting.push((name, bytes));
-                self.waiting_bytes += size;
             }
         }
         if self.waiting_bytes >= CHUNK_BYTES {

@@ -31,15 +31,7 @@ pub(super) async fn import(
         .await?;
 
     if kind == FileKind::Groups && !has_pairs && changes.added + changes.changed > 0 {
-        let groups: Vec<_> = images
-            .iter()
-            .map(|image| image.group_name.as_deref())
-            .collect();
-        let assigned = folds::assign(&groups, vec![0; fold_count as usize]);
-        images
-            .iter_mut()
-            .zip(assigned)
-            .for_each(|(image, fold)| image.fold = fold);
+        folds::deal_again(&mut images, fold_count);
         changes
             .notes
             .push("The folds were dealt again, so that each group lies in one.".into());

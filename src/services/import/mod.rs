@@ -3,24 +3,27 @@
 //! Invariant: an import is all or nothing, and repeating it adds nothing. A dry run is the same
 //! work, rolled back.
 
-mod answer_plan;
-mod answer_rows;
 mod answers;
+mod attributes;
 mod image_labels;
 mod known;
 mod numbers;
 mod pairs;
+pub mod zap50k;
+
+use std::sync::Arc;
 
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use super::{Actor, App, Error, Result, blocking};
 use crate::domain::dataset::FileKind;
 use crate::domain::settings;
 use crate::domain::study::Study;
+use crate::domain::text::counted;
 use crate::domain::worker::Source;
-use crate::formats::{Layout, Table};
+use crate::formats::{Content, Layout, Table, arrays};
 use crate::store;
 use known::Known;
 
@@ -29,7 +32,11 @@ pub struct Import {
     pub kind: FileKind,
     /// What messages call the file.
     pub file: String,
-    pub bytes: std::sync::Arc<Vec<u8>>,
+    pub content: Arc<Content>,
+    /// For features in a NumPy or MATLAB file: the text of the list that names each row's image.
+    pub names: Option<String>,
+    /// Which of a MATLAB file's matrices holds the features.
+    pub variable: Option<String>,
     /// What produced the answers. By default, what the file says, and else people.
     pub source: Option<Source>,
     /// How many judges the tasks that the import adds should have in all.
@@ -63,15 +70,26 @@ pub struct Changes {
 }
 
 impl Import {
-    pub fn new(kind: FileKind, file: impl Into<String>, bytes: Vec<u8>) -> Self {
+    pub fn new(kind: FileKind, file: impl Into<String>, content: impl Into<Content>) -> Self {
         Self {
             kind,
             file: file.into(),
-            bytes: bytes.into(),
+            content: Arc::new(content.into()),
+            names: None,
+            variable: None,
             source: None,
             judges: None,
             dry_run: false,
         }
+    }
+
+    /// It blocks.
+    fn table(&self) -> Result<Table<'_>> {
+        Ok(Table::stream(
+            &self.file,
+            self.content.input(),
+            self.kind.columns(),
+        )?)
     }
 
     /// Opens the file and hands it to `read`, away from the threads that serve requests.
@@ -79,55 +97,64 @@ impl Import {
         &self,
         read: impl FnOnce(&Table) -> Result<T> + Send + 'static,
     ) -> Result<(T, Layout)> {
-        let Self {
-            kind, file, bytes, ..
-        } = self.clone();
+        let request = self.clone();
         blocking(move || {
-            let table = Table::open(&file, &bytes, kind.columns())?;
+            let table = request.table()?;
             Ok((read(&table)?, table.layout()))
         })
         .await
+    }
+
+    fn audit_detail(&self, Changes { added, changed, .. }: &Changes) -> Value {
+        json!({ "kind": self.kind, "file": self.file, "source": self.source, "added": added, "changed": changed })
+    }
+
+    fn outcome(&self, mut changes: Changes, layout: Layout) -> Imported {
+        changes.unchanged = changes.rows - changes.added - changes.changed;
+        if changes.rows == 0 && changes.notes.is_empty() {
+            changes
+                .notes
+                .push("The file has no rows below its header.".into());
+        }
+        Imported {
+            kind: self.kind,
+            file: self.file.clone(),
+            dry_run: self.dry_run,
+            changes,
+            layout,
+        }
+    }
+}
+
+impl Changes {
+    /// "3 rows …", unless there are none.
+    fn note(&mut self, count: usize, noun: &str, rest: &str) {
+        self.notes
+            .extend((count > 0).then(|| format!("{} {rest}.", counted(count, noun))));
     }
 }
 
 pub async fn import(app: &App, actor: &Actor, study: &Study, request: &Import) -> Result<Imported> {
     check(request)?;
+    if let Some(question) = request.kind.question() {
+        return answers::from_table(app, actor, study, question, request).await;
+    }
     let mut tx = app.db.begin().await?;
-    let study = store::studies::lock(&mut tx, study.id).await?;
-    let known = Known::load(&mut tx, study).await?;
-    let study = known.study.id;
-    let (mut changes, layout) = match (request.kind.question(), request.kind) {
-        (Some(question), _) => answers::import(&mut tx, known, question, request).await?,
-        (_, FileKind::Pairs) => pairs::import(&mut tx, known, request).await?,
-        (_, FileKind::Features) => numbers::features(&mut tx, known, request).await?,
-        (_, FileKind::Scores) => numbers::scores(&mut tx, known, request).await?,
+    let locked = store::studies::lock(&mut tx, study.id).await?;
+    let known = Known::load(&mut tx, locked).await?;
+    let (changes, layout) = match request.kind {
+        FileKind::Attributes => attributes::import(&mut tx, known, request).await?,
+        FileKind::Pairs => pairs::import(&mut tx, known, request).await?,
+        FileKind::Features => numbers::features(&mut tx, known, request).await?,
+        FileKind::Scores => numbers::scores(&mut tx, known, request).await?,
         _ => image_labels::import(&mut tx, known, request).await?,
     };
-    changes.unchanged = changes.rows - changes.added - changes.changed;
-    if changes.rows == 0 {
-        changes
-            .notes
-            .push("The file has no rows below its header.".into());
-    }
-    let Import {
-        kind,
-        file,
-        source,
-        dry_run,
-        ..
-    } = request.clone();
-    if !dry_run {
-        let detail = json!({ "kind": kind, "file": file, "source": source, "added": changes.added, "changed": changes.changed });
-        actor.did(&mut tx, study, "import", detail).await?;
+    if !request.dry_run {
+        let detail = request.audit_detail(&changes);
+        actor.did(&mut tx, study.id, "import", detail).await?;
         tx.commit().await?;
     }
-    Ok(Imported {
-        kind,
-        file,
-        dry_run,
-        changes,
-        layout,
-    })
+    Ok(request.outcome(changes, layout))
 }
 
 fn check(request: &Import) -> Result<()> {
@@ -136,6 +163,12 @@ fn check(request: &Import) -> Result<()> {
         return Err(Error::Invalid(format!(
             "A {kind} file holds no answers, so it has no source. Leave the source out."
         )));
+    }
+    let is_array = || kind == FileKind::Features && arrays::is_array_file(request.content.input());
+    if (request.names.is_some() || request.variable.is_some()) && !is_array() {
+        return Err(Error::Invalid(
+            "Only features in a NumPy or MATLAB file take a list of names or a variable. Leave them out.".into(),
+        ));
     }
     if request.judges.is_some() && !has_answers && kind != FileKind::Pairs {
         return Err(Error::Invalid(format!(

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use super::{Changes, Import, Known};
 use crate::domain::ids::ImageId;
-use crate::domain::text::counted;
+use crate::domain::text::{counted, folded};
 use crate::formats::matrix::{self, Blanks};
-use crate::formats::{FileError, Layout};
-use crate::services::Result;
+use crate::formats::{FileError, Layout, Table, arrays};
+use crate::services::{Result, blocking};
 use crate::store::{self, Conn};
 
 pub(super) async fn features(
@@ -16,26 +16,15 @@ pub(super) async fn features(
     request: &Import,
 ) -> Result<(Changes, Layout)> {
     let (study, images) = (known.study.id, known.images.len());
-    let read = request.read(move |table| {
-        let columns = matrix::numeric_columns(table)?;
-        let rows = matrix::read(
-            table,
-            "image",
-            &known.image_names,
-            &columns,
-            Blanks::Refused,
-        )?;
-        if columns.is_empty() && !rows.is_empty() {
-            return Err(table
-                .refuse(
-                    "no named column holds numbers. Put the features beside the column \"image\".",
-                )
-                .into());
-        }
-        Ok((columns, rows))
-    });
-    let ((columns, rows), mut layout) = read.await?;
-    ignore_others(&mut layout, &columns);
+    let source = request.clone();
+    let (rows, layout) = blocking(
+        move || match arrays::is_array_file(source.content.input()) {
+            true => features_of_array(&source, &known),
+            false => features_of_table(&source.table()?, &known),
+        },
+    )
+    .await?;
+    let columns = rows.first().map_or(0, |(_, vector)| vector.len());
 
     let stored = store::imports::feature_widths(tx, study).await?;
     let in_file: HashSet<ImageId> = rows.iter().map(|(image, _)| *image).collect();
@@ -46,12 +35,12 @@ pub(super) async fn features(
         .collect();
     if let Some(width) = kept
         .first()
-        .filter(|&&width| width as usize != columns.len() && !rows.is_empty())
+        .filter(|&&width| width as usize != columns && !rows.is_empty())
     {
         let reason = format!(
             "it has {} an image, but the study has {width} for {} that it leaves out. \
              Use the same columns, or give a row for every image that has features.",
-            counted(columns.len(), "feature"),
+            counted(columns, "feature"),
             counted(kept.len(), "image")
         );
         return Err(FileError::whole(&request.file, reason).into());
@@ -66,10 +55,59 @@ pub(super) async fn features(
         let covered = rows.len() + kept.len();
         changes.notes.push(format!(
             "{covered} of the study's {images} images have {} each.",
-            counted(columns.len(), "feature")
+            counted(columns, "feature")
         ));
+        changes.note(
+            kept.len(),
+            "other image",
+            "kept features from an earlier file. Columns are matched by position, so both files need one order",
+        );
     }
     Ok((changes, layout))
+}
+
+type Features = (Vec<(ImageId, Vec<f64>)>, Layout);
+
+fn features_of_table(table: &Table, known: &Known) -> Result<Features> {
+    let columns = matrix::numeric_columns(table)?;
+    let rows = matrix::read(
+        table,
+        "image",
+        &known.image_names,
+        &columns,
+        Blanks::Refused,
+    )?;
+    if columns.is_empty() && !rows.is_empty() {
+        let reason = "no named column holds numbers. Put the features beside the column \"image\".";
+        return Err(table.refuse(reason).into());
+    }
+    let mut layout = table.layout();
+    ignore_others(&mut layout, &columns);
+    Ok((rows, layout))
+}
+
+fn features_of_array(request: &Import, known: &Known) -> Result<Features> {
+    let names = request.names.as_deref().map(|list| {
+        let mut names: Vec<&str> = list
+            .lines()
+            .map(|line| line.trim().trim_matches('"'))
+            .collect();
+        names.retain(|name| !name.is_empty());
+        // A list that was saved as a table has a header.
+        let header = names.first().is_some_and(|first| folded(first) == "image");
+        Vec::from_iter(
+            names[usize::from(header)..]
+                .iter()
+                .map(|&name| name.to_owned()),
+        )
+    });
+    let (file, variable) = (&request.file, request.variable.as_deref());
+    let array = arrays::read(file, request.content.input(), names, variable)?;
+    let layout = Layout {
+        form: array.form.clone(),
+        ..Layout::default()
+    };
+    Ok((array.by_name(file, &known.image_names)?, layout))
 }
 
 pub(super) async fn scores(

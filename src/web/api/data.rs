@@ -5,8 +5,9 @@ use askama::Template;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use crate::domain::dataset::FileKind;
+use crate::domain::dataset::{FileKind, Format};
 use crate::domain::worker::Source;
+use crate::formats::Content;
 use crate::services::import::{self, Import, Imported};
 use crate::services::{Result, export};
 use crate::web::lead::StudyReport;
@@ -21,11 +22,14 @@ pub struct ImportOptions {
     source: Option<Source>,
     /// How many judges the tasks that the import adds should have in all.
     judges: Option<i32>,
+    /// Which of a MATLAB file's matrices holds the features.
+    variable: Option<String>,
     /// Say what would happen, and change nothing.
     #[serde(default)]
     dry_run: bool,
 }
 
+/// A second file is the list of names for features in a NumPy or MATLAB file.
 pub async fn import(
     at: Access,
     Query(options): Query<ImportOptions>,
@@ -35,9 +39,10 @@ pub async fn import(
         kind,
         source,
         judges,
+        variable,
         dry_run,
     } = options;
-    let (name, bytes) = uploads.only_file().await?;
+    let (upload, names) = uploads.file_and_list().await?;
     import::import(
         &at.app,
         &at.actor,
@@ -46,20 +51,36 @@ pub async fn import(
             source,
             judges,
             dry_run,
-            ..Import::new(kind, name, bytes)
+            names,
+            variable,
+            ..Import::new(kind, upload.name, Content::File(upload.file.into_file()))
         },
     )
     .await
     .map(Json)
 }
 
-pub async fn export(at: Access) -> Result<Download> {
-    let body = BoxBody::new(export::archive(&at.app, &at.study).await?);
-    Ok(Download {
-        name: format!("{}.zip", at.study.name),
-        content_type: "application/zip",
-        body,
-    })
+#[derive(Deserialize, IntoParams)]
+pub struct ExportOptions {
+    /// CSV by default.
+    #[param(inline)]
+    format: Option<Format>,
+    /// Include the image files.
+    #[serde(default)]
+    images: bool,
+    /// Leave out the newest model's scores and predictions.
+    #[serde(default)]
+    no_model: bool,
+}
+
+pub async fn export(at: Access, Query(given): Query<ExportOptions>) -> Result<Download> {
+    let options = export::Options {
+        format: given.format.unwrap_or(Format::Csv),
+        images: given.images,
+        model: !given.no_model,
+    };
+    let archive = export::archive(&at.app, &at.study, options).await?;
+    Download::zip(at.study.name.clone(), archive)
 }
 
 pub async fn report(at: Access) -> Result<Download> {

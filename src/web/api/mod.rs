@@ -7,6 +7,7 @@ mod data;
 mod members;
 mod models;
 mod recruiting;
+mod releases;
 mod results;
 mod set_up;
 mod studies;
@@ -100,6 +101,7 @@ pub fn endpoints() -> Vec<Endpoint> {
         E::api("GET /api/v1/studies/{study}/workers/{worker}/answers", VIEWER, workers::answers, "A worker's answers, newest first"),
         E::api("PUT /api/v1/studies/{study}/workers/{worker}/exclusion", EDITOR, workers::exclude, "Exclude a worker's answers"),
         E::api("DELETE /api/v1/studies/{study}/workers/{worker}/exclusion", EDITOR, workers::restore, "Restore a worker's answers"),
+        E::api("DELETE /api/v1/studies/{study}/workers/{worker}", OWNER, workers::erase, "Erase a worker for good, and withdraw the releases that hold their answers"),
         E::api("GET /api/v1/studies/{study}/feedback", VIEWER, workers::feedback, "What workers wrote at the end"),
         E::api("GET /api/v1/studies/{study}/image-reports", VIEWER, workers::reports, "Open reports of broken or offensive images"),
         E::api("DELETE /api/v1/studies/{study}/image-reports/{id}", EDITOR, workers::dismiss, "Dismiss a report"),
@@ -117,6 +119,10 @@ pub fn endpoints() -> Vec<Endpoint> {
 
         E::api("POST /api/v1/studies/{study}/imports", EDITOR, data::import, "Import a file, or preview that"),
         E::api("GET /api/v1/studies/{study}/export", VIEWER, data::export, "The dataset, as a zip"),
+        E::api("GET /api/v1/studies/{study}/releases", VIEWER, releases::list, "List releases, oldest first"),
+        E::api("POST /api/v1/studies/{study}/releases", EDITOR, releases::create, "Freeze the dataset under a name"),
+        E::api("GET /api/v1/studies/{study}/releases/{name}", VIEWER, releases::download, "A release, as a zip"),
+        E::api("GET /api/v1/studies/{study}/releases/{name}/changes", VIEWER, releases::changes, "What changed since another release"),
         E::api("GET /api/v1/studies/{study}/report", VIEWER, data::report, "The study's report, as one HTML file"),
 
         E::api("POST /api/v1/studies/{study}/photos", VIEWER, applications::upload, "Score a photo from outside the study, without keeping it"),

@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 use crate::domain::paging::{Page, Paging};
 use crate::services::Result;
 use crate::services::browsing::{self, AnswerToTask};
+use crate::services::erasure::{self, Erased};
 use crate::services::exclusion::{self, ExclusionChange};
 use crate::services::quality::{self, WorkerReport};
 use crate::services::reports::{self, Feedback, ImageReport};
@@ -52,6 +53,12 @@ pub async fn exclude(
 
 pub async fn restore(at: Access, Segment(worker): Segment) -> Result<Json<ExclusionChange>> {
     exclusion::restore(&at.app, &at.actor, &at.study, &worker)
+        .await
+        .map(Json)
+}
+
+pub async fn erase(at: Access, Segment(worker): Segment) -> Result<Json<Erased>> {
+    erasure::erase(&at.app, &at.actor, &at.study, &worker, false)
         .await
         .map(Json)
 }

@@ -1,6 +1,6 @@
 //! What handlers return.
 
-use actix_web::body::BoxBody;
+use actix_web::body::{BoxBody, SizedStream};
 use actix_web::cookie::time::Duration;
 use actix_web::cookie::{Cookie, SameSite};
 use actix_web::http::header::{
@@ -10,7 +10,10 @@ use actix_web::http::header::{
 pub use actix_web::web::Json;
 use actix_web::{HttpRequest, HttpResponse, Responder};
 use askama::Template;
+use bytes::BytesMut;
+use futures_util::stream;
 use serde::Serialize;
+use tokio::io::AsyncReadExt;
 
 use super::SESSION_COOKIE;
 use super::gate::shared;
@@ -41,6 +44,23 @@ pub fn redirect(path: &str) -> HttpResponse {
     HttpResponse::SeeOther()
         .insert_header((header::LOCATION, path))
         .finish()
+}
+
+impl Download {
+    /// Streams an archive from disk.
+    pub fn zip(stem: String, archive: std::fs::File) -> Result<Self> {
+        let size = archive.metadata()?.len();
+        let pieces = stream::try_unfold(tokio::fs::File::from_std(archive), async |mut file| {
+            let mut piece = BytesMut::with_capacity(1 << 18);
+            let more = file.read_buf(&mut piece).await? > 0;
+            Ok::<_, std::io::Error>(more.then(|| (piece.freeze(), file)))
+        });
+        Ok(Self {
+            name: format!("{stem}.zip"),
+            content_type: "application/zip",
+            body: BoxBody::new(SizedStream::new(size, pieces)),
+        })
+    }
 }
 
 impl Html {

@@ -21,6 +21,16 @@ const LARGEST_READ: u64 = 512 << 20;
 pub struct Uploads(pub Vec<Upload>);
 
 impl Uploads {
+    /// A file of any size, and the text of a second one if there is one.
+    pub async fn file_and_list(mut self) -> Result<(Upload, Option<String>)> {
+        let file = self.0.remove(0);
+        if self.0.is_empty() {
+            return Ok((file, None));
+        }
+        let (_, list) = self.only_file().await?;
+        Ok((file, Some(crate::formats::text::decode(&list))))
+    }
+
     /// The name and content of the one file that the route takes.
     pub async fn only_file(self) -> Result<(String, Vec<u8>)> {
         let [upload] = &self.0[..] else {

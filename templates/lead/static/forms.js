@@ -113,7 +113,7 @@ function fill(target, answer) {
     for (const field of target.querySelectorAll("[data-field]")) {
       const { field: path = "", join = ", ", empty = "" } = /** @type {HTMLElement} */ (field).dataset;
       const found = path.split(".").reduce((object, name) => object[name], answer);
-      field.textContent = [found].flat().map((item) => item.toLocaleString("en")).join(join) || empty;
+      field.textContent = [found ?? []].flat().map((item) => item.toLocaleString("en")).join(join) || empty;
     }
   }
   target.hidden = false;

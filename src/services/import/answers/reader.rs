@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::Known;
 use crate::domain::dataset::{BASIS_COLUMN, SOURCE_COLUMN};
 use crate::domain::preference::{Basis, CANDIDATES, Descriptions};
 use crate::domain::question::{Question, SIDES, YES_NO, dominance_option};
@@ -13,6 +12,7 @@ use crate::domain::text;
 use crate::domain::vocabulary::Attribute;
 use crate::domain::worker::Source;
 use crate::formats::{Names, Row, Table};
+use crate::services::import::Known;
 
 const LONGEST_TEXT: usize = 2_000;
 

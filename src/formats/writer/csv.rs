@@ -2,15 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::formula::guard;
-
-/// A typed value, so that text is guarded and a negative number is not.
-#[derive(Clone, Copy, Debug)]
-pub enum Cell<'a> {
-    Text(&'a str),
-    Integer(i64),
-    Number(f64),
-}
+use super::{Cell, misfit};
+use crate::formats::formula::guard;
 
 pub struct CsvWriter<W: Write> {
     inner: csv::Writer<W>,
@@ -20,7 +13,9 @@ pub struct CsvWriter<W: Write> {
 impl<W: Write> CsvWriter<W> {
     pub fn new(out: W, columns: &[impl AsRef<str>]) -> io::Result<Self> {
         let mut writer = Self {
-            inner: csv::Writer::from_writer(out),
+            inner: csv::WriterBuilder::new()
+                .buffer_capacity(1 << 16)
+                .from_writer(out),
             rows: 0,
         };
         writer.write(columns.iter().map(|name| Cell::Text(name.as_ref())))?;
@@ -42,6 +37,8 @@ impl<W: Write> CsvWriter<W> {
     fn write<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> io::Result<()> {
         for cell in cells {
             match cell {
+                Cell::Empty => self.inner.write_field(""),
+                Cell::Picture(_) => return Err(misfit()),
                 Cell::Text(text) => self.inner.write_field(guard(text).as_bytes()),
                 Cell::Integer(number) => self.inner.write_field(number.to_string()),
                 Cell::Number(number) => self.inner.write_field(number.to_string()),

@@ -1,0 +1,216 @@
+//! Matrices of numbers from NumPy and MATLAB, a row for each name in a list.
+//!
+//! Invariant: no size that a file claims is believed before its bytes have been seen.
+
+pub mod mat;
+mod npy;
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::io::{self, Read};
+
+use super::error::FileError;
+use super::input::Input;
+use super::limits::{LARGEST_IN_MEMORY, MOST_COLUMNS, too_many_columns};
+use super::names::Names;
+use mat::Variable;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Matrix {
+    pub rows: usize,
+    pub columns: usize,
+    /// Row after row.
+    pub values: Vec<f64>,
+}
+
+/// A matrix with a row for each name.
+#[derive(Debug, PartialEq)]
+pub struct NamedRows {
+    pub names: Vec<String>,
+    pub matrix: Matrix,
+    /// Completes "The file is …".
+    pub form: String,
+}
+
+/// Whether the file holds arrays, and is no table.
+pub fn is_array_file(input: Input) -> bool {
+    (input.start())
+        .is_ok_and(|start| start.starts_with(npy::MAGIC) || start.starts_with(mat::MAGIC))
+}
+
+/// A MATLAB file may hold the names itself, and `variable` chooses among its matrices.
+pub fn read(
+    file: &str,
+    input: Input,
+    names: Option<Vec<String>>,
+    variable: Option<&str>,
+) -> Result<NamedRows, FileError> {
+    let read = || {
+        let bytes = whole(input).map_err(|error| error.to_string())?;
+        let rows = if bytes.starts_with(npy::MAGIC) {
+            let names = names.ok_or(NO_NAMES)?;
+            fit(npy::read(&bytes)?, names, "a NumPy array".into())
+        } else {
+            from_variables(mat::read(&bytes)?, names, variable)
+        }?;
+        match rows.matrix.columns {
+            0 => Err("its rows hold no numbers.".to_owned()),
+            1..=MOST_COLUMNS => Ok(rows),
+            _ => Err(too_many_columns()),
+        }
+    };
+    read().map_err(|reason| FileError::whole(file, reason))
+}
+
+pub(super) fn whole(input: Input) -> io::Result<Vec<u8>> {
+    // A first pass meets the limits without holding anything.
+    let size = io::copy(&mut input.unpacked(LARGEST_IN_MEMORY)?, &mut io::sink())?;
+    let mut bytes = Vec::with_capacity(size as usize);
+    input.unpacked(LARGEST_IN_MEMORY)?.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+const NO_NAMES: &str = "it does not say which image each row belongs to. \
+    Give a list of names as well (--names), one a line, in the rows' order.";
+
+fn from_variables(
+    variables: Vec<(String, Variable)>,
+    names: Option<Vec<String>>,
+    wanted: Option<&str>,
+) -> Result<NamedRows, String> {
+    let own_names = || {
+        let mut lists = variables.iter().filter_map(|(_, value)| value.texts());
+        let first = lists.find(|list| list.len() > 1);
+        first.filter(|_| lists.all(|list| list.len() < 2))
+    };
+    let names = names.or_else(own_names).ok_or(NO_NAMES)?;
+    let mut matrices: Vec<(String, Matrix)> = variables
+        .into_iter()
+        .filter_map(|(name, value)| match value {
+            Variable::Numbers(matrix) => Some((name, matrix)),
+            _ => None,
+        })
+        .collect();
+    let describe = |(name, m): &(String, Matrix)| format!("{name} ({} × {})", m.rows, m.columns);
+    let listed = Vec::from_iter(matrices.iter().map(describe)).join(", ");
+    match wanted {
+        Some(wanted) => matrices.retain(|(name, _)| name == wanted),
+        // Vectors beside the features are labels and flags.
+        None if matrices.len() > 1 => matrices.retain(|(_, m)| {
+            m.rows.min(m.columns) > 1 && [m.rows, m.columns].contains(&names.len())
+        }),
+        None => {}
+    }
+    match <[_; 1]>::try_from(matrices) {
+        Ok([(name, matrix)]) => fit(matrix, names, format!("MATLAB's, read from {name:?}")),
+        Err(_) if listed.is_empty() => {
+            Err("it holds no full matrix of real numbers outside a struct or a cell.".into())
+        }
+        Err(_) => Err(format!(
+            "choose the matrix that has a row for each of the {} names (--variable). It holds: {listed}.",
+            names.len()
+        )),
+    }
+}
+
+fn fit(matrix: Matrix, names: Vec<String>, form: String) -> Result<NamedRows, String> {
+    let (matrix, form) = if matrix.rows == names.len() {
+        (matrix, form)
+    } else if matrix.columns == names.len() {
+        let turned = Matrix::from_columns(matrix.columns, matrix.rows, &matrix.values);
+        (turned, format!("{form}, with a column for each image"))
+    } else {
+        return Err(format!(
+            "it is {} × {}, but there are {} names. Give one name for each row.",
+            matrix.rows,
+            matrix.columns,
+            names.len()
+        ));
+    };
+    Ok(NamedRows {
+        names,
+        matrix,
+        form,
+    })
+}
+
+impl NamedRows {
+    /// Each row with what its name stands for, or every problem.
+    pub fn by_name<K: Copy + Eq + Hash>(
+        &self,
+        file: &str,
+        known: &Names<K>,
+    ) -> Result<Vec<(K, Vec<f64>)>, FileError> {
+        let (mut rows, mut first_rows) = (Vec::new(), HashMap::new());
+        let mut problems = FileError::none(file);
+        for (name, number) in self.names.iter().zip(1..) {
+            let values = self.matrix.row(number - 1);
+            let checked = known.find(name).and_then(|key| {
+                let first = *first_rows.entry(key).or_insert(number);
+                // Models compute in single precision.
+                match values.iter().find(|&&value| !(value as f32).is_finite()) {
+                    _ if first != number => {
+                        Err(format!("row {first} has this name too. Keep one of them."))
+                    }
+                    Some(value) => Err(format!(
+                        "it holds {value:e}, and every number must be finite."
+                    )),
+                    None => Ok((key, values.to_vec())),
+                }
+            });
+            match checked {
+                Ok(row) => rows.push(row),
+                Err(reason) => problems.add(number, reason),
+            }
+            if problems.stopped_at.is_some() {
+                break;
+            }
+        }
+        problems.check().map(|()| rows)
+    }
+}
+
+impl Matrix {
+    pub fn row(&self, row: usize) -> &[f64] {
+        &self.values[row * self.columns..][..self.columns]
+    }
+
+    /// From values that come column after column.
+    fn from_columns(rows: usize, columns: usize, values: &[f64]) -> Self {
+        let at = |index: usize| values[index % columns * rows + index / columns];
+        Self {
+            rows,
+            columns,
+            values: (0..values.len()).map(at).collect(),
+        }
+    }
+}
+
+/// How numbers are packed: a letter as NumPy has it (`f`, `i` or `u`), and the bytes of each.
+#[derive(Clone, Copy)]
+struct Packing {
+    letter: char,
+    size: usize,
+    big_endian: bool,
+}
+
+impl Packing {
+    fn unpack(self, bytes: &[u8]) -> Vec<f64> {
+        let number = |bytes: &[u8]| {
+            let append = |bits: u64, byte: &u8| bits << 8 | u64::from(*byte);
+            let bits = match self.big_endian {
+                true => bytes.iter().fold(0, append),
+                false => bytes.iter().rev().fold(0, append),
+            };
+            let unused = 64 - 8 * self.size;
+            match (self.letter, self.size) {
+                ('f', 8) => f64::from_bits(bits),
+                ('f', 4) => f32::from_bits(bits as u32).into(),
+                ('f', _) => half::f16::from_bits(bits as u16).into(),
+                ('i', _) => ((bits << unused) as i64 >> unused) as f64,
+                _ => bits as f64,
+            }
+        };
+        bytes.chunks_exact(self.size).map(number).collect()
+    }
+}

@@ -1,0 +1,93 @@
+//! Excel workbooks. Cells are streamed, so one in a far corner costs nothing.
+
+use std::fmt::Display;
+use std::io;
+
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use zip::ZipArchive;
+
+use super::{Record, Visit};
+use crate::formats::input::{Bounded, Input, damaged};
+use crate::formats::limits::{self, LARGEST_IN_MEMORY, MOST_COLUMNS};
+
+/// The sheets that a person sees on opening it.
+pub(super) fn sheets(input: Input) -> io::Result<Vec<String>> {
+    check_archive(input)?;
+    let workbook = Xlsx::new(input.raw()?).map_err(unreadable)?;
+    let shown = workbook.sheets_metadata().iter().filter(|sheet| {
+        sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible
+    });
+    Ok(shown.map(|sheet| sheet.name.clone()).collect())
+}
+
+pub(super) fn scan(input: Input, sheet: &str, visit: Visit) -> io::Result<()> {
+    let mut workbook = Xlsx::new(input.raw()?).map_err(unreadable)?;
+    let mut cells = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
+    let mut record = Record::default();
+    loop {
+        let cell = cells.next_cell().map_err(unreadable)?;
+        let line = cell.as_ref().map(|cell| cell.get_position().0 as usize + 1);
+        if line != Some(record.line) {
+            if !record.is_blank() && visit(&record).is_break() {
+                return Ok(());
+            }
+            record.cells.clear();
+        }
+        let (Some(cell), Some(line)) = (cell, line) else {
+            return Ok(());
+        };
+        let column = cell.get_position().1 as usize;
+        if column > MOST_COLUMNS || column < record.cells.len() {
+            return Err(unreadable("its cells are out of order"));
+        }
+        record.line = line;
+        (record.cells.len()..column).for_each(|_| record.cells.push_field(""));
+        record.cells.push_field(&as_typed(cell.get_value()));
+    }
+}
+
+/// An archive's own word on its sizes cannot be trusted, so it is unpacked once, to nowhere.
+fn check_archive(input: Input) -> io::Result<()> {
+    let mut limit = limits::unpacked(input.size()?, LARGEST_IN_MEMORY);
+    let mut archive = ZipArchive::new(input.raw()?).map_err(unreadable)?;
+    if archive.index_for_name("xl/workbook.xml").is_none() {
+        return Err(io::Error::other(
+            "this is a zip archive, or a workbook of another kind than xlsx. \
+             Unpack it, or save it as xlsx or CSV.",
+        ));
+    }
+    if archive.decompressed_size().unwrap_or(0) > limit.into() {
+        return Err(io::Error::other(limits::unpacks_too_far(limit)));
+    }
+    for index in 0..archive.len() {
+        let mut part = Bounded::new(archive.by_index(index).map_err(unreadable)?, limit);
+        io::copy(&mut part, &mut io::sink())?;
+        limit -= part.read;
+    }
+    Ok(())
+}
+
+fn as_typed(value: &DataRef) -> String {
+    match value {
+        DataRef::SharedString(text) => (*text).to_owned(),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
+            text.clone()
+        }
+        DataRef::Int(number) => number.to_string(),
+        DataRef::Float(number) => number.to_string(),
+        DataRef::Bool(truth) => truth.to_string(),
+        // As its serial number, a date could pass for a feature or a fold.
+        DataRef::DateTime(moment) => match moment.to_ymd_hms_milli() {
+            (year, month, day, 0, 0, 0, _) => format!("{year}-{month:02}-{day:02}"),
+            (year, month, day, hour, minute, second, _) => {
+                format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}")
+            }
+        },
+        DataRef::Error(error) => error.to_string(),
+        DataRef::Empty => String::new(),
+    }
+}
+
+fn unreadable(cause: impl Display) -> io::Error {
+    io::Error::other(damaged("workbook", cause))
+}

@@ -1,0 +1,242 @@
+//! Named, frozen exports.
+//!
+//! Invariant: a release's files are written once and kept, so it gives the same bytes ever after,
+//! until a worker in it is erased and it is withdrawn.
+
+mod card;
+mod comparison;
+mod croissant;
+mod front_matter;
+mod verification;
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use chrono::{SubsecRound, Utc};
+use serde_json::json;
+
+use super::export::folder::{self, Draft, MANIFEST};
+use super::export::{Manifest, Options, Publication, Tables, off_server};
+use super::{Actor, App, Error, Result, blocking};
+use crate::blobs;
+use crate::domain::dataset::Format;
+use crate::domain::ids::WorkerId;
+use crate::domain::study::Study;
+use crate::domain::text;
+use crate::store;
+pub use crate::store::releases::Release;
+pub use comparison::{Comparison, compare};
+pub use verification::{Verified, verify, verify_for_study};
+
+#[derive(Clone, Debug, Default)]
+pub struct NewRelease {
+    pub name: String,
+    /// Best an SPDX identifier, such as CC-BY-4.0.
+    pub licence: Option<String>,
+    pub authors: Option<String>,
+    pub description: Option<String>,
+    pub contents: Options,
+}
+
+pub async fn create(app: &App, actor: &Actor, study: &Study, new: &NewRelease) -> Result<Release> {
+    let (publication, options) = (publication(new)?, new.contents);
+    check_unused(&list(app, study).await?, &publication.name)?;
+    let (app, actor, study) = (app.clone(), actor.clone(), study.clone());
+    off_server(async move {
+        let key = hex::encode(rand::random::<[u8; 16]>());
+        let frozen = async {
+            let (release, workers) = freeze(&app, &study, &key, publication, options).await?;
+            record(&app, &actor, &study, release, &workers).await
+        };
+        // When the database went away, the record may have been committed after all.
+        frozen.await.inspect_err(|error| {
+            if !matches!(error, Error::Unavailable(_)) {
+                let _ = fs::remove_dir_all(app.blobs.release_folder(&key));
+            }
+        })
+    })
+    .await
+}
+
+async fn freeze(
+    app: &App,
+    study: &Study,
+    key: &str,
+    publication: Publication,
+    options: Options,
+) -> Result<(Release, Vec<WorkerId>)> {
+    // Hugging Face reads one format for a whole folder, and only Parquet holds images.
+    let mut formats = vec![options.format, Format::Parquet];
+    formats.dedup();
+    let mut draft = Draft::begin(&app.blobs.release_folder(key), &formats)?;
+    let mut snapshot = app.db.snapshot().await?;
+    let tables = Tables::write(app, &mut snapshot, &mut draft, study, options, true).await?;
+    if tables.workers.is_empty() {
+        return Err(Error::Conflict(
+            "The study has no counted answers to release. Collect or import some first.".into(),
+        ));
+    }
+    let workers = Vec::from_iter(tables.workers.iter().copied());
+    let facts = card::Facts::gather(&mut snapshot, study, &tables.manifest, &workers).await?;
+    snapshot.commit().await?;
+    drop(snapshot);
+
+    let mut manifest = tables.add_the_rest(app, &mut draft, options).await?;
+    manifest.files = draft.files().clone();
+    draft.add(
+        "README.md",
+        card::write(&manifest, &publication, &facts).as_bytes(),
+    )?;
+    draft.add(
+        "croissant.json",
+        croissant::write(&manifest, &publication, options.format).as_bytes(),
+    )?;
+    manifest.files = draft.files().clone();
+    let name = publication.name.clone();
+    manifest.release = Some(publication);
+    let bytes = manifest.to_bytes();
+    draft.add_checksums(&bytes)?;
+    draft.publish(&bytes)?;
+    let release = Release {
+        name,
+        folder: key.to_owned(),
+        checksum: blobs::hash(&bytes),
+        answers: manifest.questions.values().map(|q| q.answers as i64).sum(),
+        bytes: manifest.files.values().map(|file| file.bytes as i64).sum(),
+        created_at: Utc::now().trunc_subsecs(6),
+        withdrawn_at: None,
+    };
+    Ok((release, workers))
+}
+
+async fn record(
+    app: &App,
+    actor: &Actor,
+    study: &Study,
+    release: Release,
+    workers: &[WorkerId],
+) -> Result<Release> {
+    let mut tx = app.db.begin().await?;
+    store::studies::lock(&mut tx, study.id).await?;
+    check_unused(
+        &store::releases::list(&mut tx, study.id).await?,
+        &release.name,
+    )?;
+    if store::erasure::any_erased(&mut tx, workers).await? {
+        return Err(Error::Conflict(
+            "A worker was erased while the release was being made. Make it again.".into(),
+        ));
+    }
+    store::releases::insert(&mut tx, study.id, &release, workers).await?;
+    let detail = json!({ "release": release.name, "checksum": release.checksum });
+    actor
+        .did(&mut tx, study.id, "release.create", detail)
+        .await?;
+    tx.commit().await?;
+    Ok(release)
+}
+
+/// Oldest first.
+pub async fn list(app: &App, study: &Study) -> Result<Vec<Release>> {
+    Ok(store::releases::list(&mut app.db.connect().await?, study.id).await?)
+}
+
+/// A release that has not been withdrawn.
+pub async fn find(app: &App, study: &Study, name: &str) -> Result<Release> {
+    let all = list(app, study).await?;
+    let Some(release) = all.iter().find(|release| release.name == name) else {
+        let hint = text::suggestion(name, all.iter().map(|release| release.name.as_str()));
+        return Err(Error::NotFound(format!(
+            "The study has no release {name:?}.{hint}"
+        )));
+    };
+    match release.withdrawn_at {
+        None => Ok(release.clone()),
+        Some(moment) => Err(Error::Conflict(format!(
+            "The release {name:?} was withdrawn on {}, as it holds the answers of a worker who was erased. \
+             Make a new release, and replace any copies of this one.",
+            moment.date_naive()
+        ))),
+    }
+}
+
+pub fn default_folder(study: &Study, release: &Release) -> PathBuf {
+    Path::new("exports").join(format!("{}-{}", study.name, release.name))
+}
+
+/// Writes the release's files into `folder`, checking each against its checksum.
+pub async fn build(app: &App, release: &Release, folder: &Path) -> Result<()> {
+    let (app, release, folder) = (app.clone(), release.clone(), folder.to_owned());
+    blocking(move || {
+        let (stored, bytes, manifest) = open(&app, &release)?;
+        let mut draft = Draft::begin(&folder, &[])?;
+        for (name, file) in &manifest.files {
+            let content = File::open(stored.join(name)).map_err(|_| damaged(&release, name))?;
+            draft.add(name, content)?;
+            if draft.files()[name].sha256 != file.sha256 {
+                return Err(damaged(&release, name));
+            }
+        }
+        draft.add_checksums(&bytes)?;
+        draft.publish(&bytes)
+    })
+    .await
+}
+
+/// The same files as one zip archive, in a temporary file.
+pub async fn archive(app: &App, release: &Release) -> Result<File> {
+    let (scratch, data_dir) = (tempfile::tempdir_in(&app.data_dir)?, app.data_dir.clone());
+    build(app, release, scratch.path()).await?;
+    blocking(move || folder::zip(scratch.path(), &data_dir)).await
+}
+
+/// The stored folder, and its manifest as bytes and as a value. It blocks.
+fn open(app: &App, release: &Release) -> Result<(PathBuf, Vec<u8>, Manifest)> {
+    let stored = app.blobs.release_folder(&release.folder);
+    let bytes = fs::read(stored.join(MANIFEST)).unwrap_or_default();
+    match serde_json::from_slice(&bytes) {
+        Ok(manifest) if blobs::hash(&bytes) == release.checksum => Ok((stored, bytes, manifest)),
+        _ => Err(damaged(release, MANIFEST)),
+    }
+}
+
+fn damaged(release: &Release, file: &str) -> Error {
+    Error::Conflict(format!(
+        "The data folder's copy of {file} in the release {:?} is missing or changed. Check --data-dir, or restore a backup.",
+        release.name
+    ))
+}
+
+fn publication(new: &NewRelease) -> Result<Publication> {
+    let name = text::required_line("The release's name", &new.name, 60)?;
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
+    if !name.chars().all(is_plain) || name.starts_with(['.', '-']) {
+        return Err(Error::Invalid(format!(
+            "The release's name {name:?} will be part of file names. Use letters, digits, dots and dashes, as in \"1.0.0\"."
+        )));
+    }
+    let line = |what: &str, given: &Option<String>, limit| -> Result<Option<String>> {
+        let one_line = given.as_deref().unwrap_or("").split_whitespace();
+        let line = text::line(what, &Vec::from_iter(one_line).join(" "), limit)?;
+        Ok(Some(line).filter(|line| !line.is_empty()))
+    };
+    Ok(Publication {
+        name,
+        date: Utc::now().date_naive(),
+        licence: line("The licence", &new.licence, 200)?,
+        authors: line("The list of authors", &new.authors, 500)?,
+        description: line("The description", &new.description, 5_000)?,
+    })
+}
+
+fn check_unused(releases: &[Release], name: &str) -> Result<()> {
+    if releases
+        .iter()
+        .any(|release| release.name.eq_ignore_ascii_case(name))
+    {
+        return Err(Error::Conflict(format!(
+            "The study has a release {name:?}, and a release never changes. Choose another name, or get its files again with `prominent release build`."
+        )));
+    }
+    Ok(())
+}

@@ -1,0 +1,224 @@
+//! Adding workers, tasks, answers and places.
+
+use std::collections::{HashMap, HashSet};
+
+use postgres::binary_copy::BinaryCopyInWriter;
+use postgres::types::Type;
+
+use super::Bulk;
+use crate::domain::ids::{TaskId, WorkerId};
+use crate::domain::image::Image;
+use crate::domain::task::NewTask;
+use crate::domain::worker::{IMPORT_PLATFORM, Source};
+use crate::store::Result;
+use crate::store::imports::UPDATE_IMAGES;
+
+/// As in `settle`: a started task's free places are leased before all others.
+const HEAD_START: i64 = 1 << 62;
+
+pub struct NewAnswer<'a> {
+    pub task: TaskId,
+    pub worker: WorkerId,
+    pub value: &'a str,
+    /// Its place, on a task that has none yet. Any other task is settled afterwards.
+    pub slot: Option<i32>,
+}
+
+/// The free places that a task gets after its answered ones.
+pub struct Seating {
+    pub task: TaskId,
+    pub answered: i32,
+    pub places: i32,
+}
+
+impl Bulk {
+    pub fn add_workers(&mut self, workers: &[(&str, Source)]) -> Result<HashMap<String, WorkerId>> {
+        let (names, sources): (Vec<&str>, Vec<&str>) = workers
+            .iter()
+            .map(|(name, source)| (*name, source.as_str()))
+            .unzip();
+        let added = self.client.query(
+            "INSERT INTO workers (study_id, platform, external_id, source)
+             SELECT $1, $2, * FROM unnest($3::text[], $4::text[]) RETURNING external_id, id",
+            &[&self.study.0, &IMPORT_PLATFORM, &names, &sources],
+        )?;
+        Ok((added.iter().map(|row| (row.get(0), WorkerId(row.get(1))))).collect())
+    }
+
+    /// Only imported workers change. Returns how many did.
+    pub fn set_source(&mut self, workers: &[WorkerId], source: Source) -> Result<usize> {
+        let ids = Vec::from_iter(workers.iter().map(|id| id.0));
+        let changed = self.client.execute(
+            "UPDATE workers SET source = $2 WHERE id = ANY ($1) AND platform = $3 AND source <> $2",
+            &[&ids, &source.as_str(), &IMPORT_PLATFORM],
+        )?;
+        Ok(changed as usize)
+    }
+
+    /// Keeps an exclusion from overlooking the answers to come. Returns those who are excluded.
+    pub fn hold_workers(&mut self, workers: &[WorkerId]) -> Result<HashSet<WorkerId>> {
+        let ids = Vec::from_iter(workers.iter().map(|id| id.0));
+        let held = self.client.query(
+            "SELECT id, excluded_at IS NOT NULL FROM workers WHERE id = ANY ($1) ORDER BY id FOR SHARE",
+            &[&ids],
+        )?;
+        let excluded = held.iter().filter(|row| row.get(1));
+        Ok(excluded.map(|row| WorkerId(row.get(0))).collect())
+    }
+
+    /// Locks the tasks, and takes away the free places of the `unanswered` ones, so that they can
+    /// be written as new. Returns those of them on which a worker has got a place meanwhile.
+    pub fn hold_tasks(
+        &mut self,
+        tasks: &[TaskId],
+        unanswered: &[TaskId],
+    ) -> Result<HashSet<TaskId>> {
+        let unanswered = numbers(unanswered);
+        self.client.execute(
+            "SELECT FROM tasks WHERE id = ANY ($1) ORDER BY id FOR NO KEY UPDATE",
+            &[&numbers(tasks)],
+        )?;
+        self.client.execute(
+            "DELETE FROM places WHERE task_id = ANY ($1) AND worker_id IS NULL",
+            &[&unanswered],
+        )?;
+        let taken = self.client.query(
+            "SELECT task_id FROM places WHERE task_id = ANY ($1) AND worker_id IS NOT NULL",
+            &[&unanswered],
+        )?;
+        Ok(taken.iter().map(|row| TaskId(row.get(0))).collect())
+    }
+
+    /// Each comes with whether it is withdrawn. They get no places here.
+    pub fn add_tasks(&mut self, tasks: &[(NewTask, bool)]) -> Result<Vec<TaskId>> {
+        let (study, question) = (self.study.0, self.question.as_str());
+        let ids = self.reserve("tasks", tasks.len())?;
+        let mut copy = self.copy(
+            "COPY tasks (id, study_id, left_image, right_image, attribute_id, second_attribute_id,
+                         question, category, detail, options, judges, withdrawn) FROM STDIN BINARY",
+            &[
+                &[const { Type::INT8 }; 6][..],
+                &[
+                    Type::TEXT,
+                    Type::TEXT,
+                    Type::BYTEA,
+                    Type::TEXT_ARRAY,
+                    Type::INT4,
+                    Type::BOOL,
+                ],
+            ]
+            .concat(),
+        )?;
+        for (id, (task, withdrawn)) in ids.iter().zip(tasks) {
+            let subject = &task.subject;
+            // On the wire, jsonb is its version and then its text.
+            let detail = (subject.detail.as_ref()).map(|json| format!("\u{1}{json}").into_bytes());
+            copy.write(&[
+                id,
+                &study,
+                &subject.left.map(|id| id.0),
+                &subject.right.map(|id| id.0),
+                &subject.attribute.map(|id| id.0),
+                &subject.second_attribute.map(|id| id.0),
+                &question,
+                &subject.category,
+                &detail,
+                &task.options,
+                &task.judges,
+                withdrawn,
+            ])?;
+        }
+        copy.finish()?;
+        Ok(ids.into_iter().map(TaskId).collect())
+    }
+
+    pub fn add_answers(&mut self, answers: &[NewAnswer], seatings: &[Seating]) -> Result<()> {
+        let ids = self.reserve("answers", answers.len())?;
+        let mut copy = self.copy(
+            "COPY answers (id, task_id, worker_id, value) FROM STDIN BINARY",
+            &[Type::INT8, Type::INT8, Type::INT8, Type::TEXT],
+        )?;
+        for (id, answer) in ids.iter().zip(answers) {
+            copy.write(&[id, &answer.task.0, &answer.worker.0, &answer.value])?;
+        }
+        copy.finish()?;
+        self.answers += answers.len();
+
+        let (study, question) = (self.study.0, self.question.as_str());
+        let mut copy = self.copy(
+            "COPY places (study_id, task_id, turn, worker_id, answer_id, slot, question) FROM STDIN BINARY",
+            &[&[const { Type::INT8 }; 5][..], &[Type::INT4, Type::TEXT]].concat(),
+        )?;
+        for (
+            id,
+            NewAnswer {
+                task, worker, slot, ..
+            },
+        ) in ids.iter().zip(answers)
+        {
+            if let Some(slot) = slot {
+                copy.write(&[&study, &task.0, &task.0, &worker.0, id, slot, &question])?;
+            }
+        }
+        for Seating {
+            task,
+            answered,
+            places,
+        } in seatings
+        {
+            let turn = task.0 - if *answered > 0 { HEAD_START } else { 0 };
+            let nobody = None::<i64>;
+            for slot in answered + 1..=*places {
+                copy.write(&[&study, &task.0, &turn, &nobody, &nobody, &slot, &question])?;
+            }
+        }
+        copy.finish()?;
+        Ok(())
+    }
+
+    /// Returns how many of their places are free afterwards.
+    pub fn settle(&mut self, tasks: &[TaskId]) -> Result<usize> {
+        let tasks = numbers(tasks);
+        self.client.execute("SELECT settle($1)", &[&tasks])?;
+        let free = self.client.query_one(
+            "SELECT count(*) FROM places WHERE task_id = ANY ($1) AND worker_id IS NULL",
+            &[&tasks],
+        )?;
+        Ok(free.get::<_, i64>(0) as usize)
+    }
+
+    /// Stores each image's fold, group and category.
+    pub fn update_images(&mut self, images: &[Image]) -> Result<()> {
+        self.client.execute(
+            UPDATE_IMAGES,
+            &[
+                &Vec::from_iter(images.iter().map(|image| image.id.0)),
+                &Vec::from_iter(images.iter().map(|image| image.fold)),
+                &Vec::from_iter(images.iter().map(|image| &image.group_name)),
+                &Vec::from_iter(images.iter().map(|image| &image.category)),
+            ],
+        )?;
+        Ok(())
+    }
+
+    /// `COPY` returns no ids, so they are drawn beforehand.
+    fn reserve(&mut self, table: &str, count: usize) -> Result<Vec<i64>> {
+        let ids = self.client.query_one(
+            "SELECT ARRAY(SELECT nextval((SELECT pg_get_serial_sequence($1, 'id')::regclass))
+                          FROM generate_series(1, $2::int))",
+            &[&table, &(count as i32)],
+        )?;
+        Ok(ids.get(0))
+    }
+
+    fn copy(&mut self, statement: &str, types: &[Type]) -> Result<BinaryCopyInWriter<'_>> {
+        Ok(BinaryCopyInWriter::new(
+            self.client.copy_in(statement)?,
+            types,
+        ))
+    }
+}
+
+fn numbers(tasks: &[TaskId]) -> Vec<i64> {
+    tasks.iter().map(|id| id.0).collect()
+}

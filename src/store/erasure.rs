@@ -1,0 +1,53 @@
+//! Removing what is stored about one worker. All of it runs in one transaction, in this order.
+
+use super::sql::sql;
+use super::{Conn, Result};
+use crate::domain::ids::{StudyId, WorkerId};
+use crate::domain::worker::Worker;
+
+/// Ends the worker's assignments and leaves only a pseudonym. Their tasks must then be settled.
+pub async fn anonymise(conn: &mut Conn, worker: WorkerId) -> Result<()> {
+    for statement in [
+        "UPDATE assignments SET external_id = NULL, return_url = NULL, feedback = NULL,
+                                token = DEFAULT, code = DEFAULT WHERE worker_id = $1",
+        "UPDATE workers SET external_id = pseudonym, erased_at = now(), practised_at = NULL, failed_tries = 0,
+                            excluded_at = now(), exclusion_reason = 'erased on request' WHERE id = $1",
+        "DELETE FROM consents WHERE worker_id = $1",
+        "DELETE FROM reports WHERE worker_id = $1",
+        "UPDATE audit_log SET detail = jsonb_build_object('worker', w.pseudonym) FROM workers w
+         WHERE w.id = $1 AND audit_log.study_id = w.study_id AND detail->>'worker' = w.pseudonym",
+    ] {
+        sql(statement).bind(worker).execute(conn).await?;
+    }
+    Ok(())
+}
+
+/// Once they hold no place. Returns how many there were, checks and replaced answers included.
+pub async fn delete_answers(conn: &mut Conn, worker: WorkerId) -> Result<usize> {
+    let deletion = sql("DELETE FROM answers WHERE worker_id = $1");
+    deletion.bind(worker).execute(conn).await
+}
+
+pub async fn any_erased(conn: &mut Conn, workers: &[WorkerId]) -> Result<bool> {
+    sql("SELECT EXISTS (SELECT FROM workers WHERE id = ANY ($1) AND erased_at IS NOT NULL)")
+        .bind(workers)
+        .one(conn)
+        .await
+}
+
+/// The other studies that have a worker of the same platform and id.
+pub async fn other_studies(
+    conn: &mut Conn,
+    study: StudyId,
+    worker: &Worker,
+) -> Result<Vec<String>> {
+    sql(
+        "SELECT s.name FROM studies s JOIN workers w ON w.study_id = s.id
+         WHERE s.id <> $1 AND w.platform = $2 AND w.external_id = $3 ORDER BY s.name",
+    )
+    .bind(study)
+    .bind(&worker.platform)
+    .bind(&worker.external_id)
+    .all(conn)
+    .await
+}
