@@ -156,20 +156,26 @@ CREATE TABLE reports (
 );
 CREATE INDEX reports_by_task ON reports (task_id, worker_id);
 
+-- Answers whose work a platform rejected. They stay in the log, and get no place.
+CREATE TABLE rejected_answers (answer_id bigint PRIMARY KEY REFERENCES answers ON DELETE CASCADE);
+
 -- All statistics, models and exports read this: an answer counts while it holds a place.
 CREATE VIEW counted_answers AS
 SELECT p.study_id, p.question, a.*
 FROM places p JOIN answers a ON a.id = p.answer_id;
 
 -- Each worker's newest answer to a task on which they hold no place, unless they are excluded.
+-- Rejected answers are passed over.
 CREATE VIEW spare_answers AS
 SELECT w.study_id, a.*
 FROM answers a JOIN workers w ON w.id = a.worker_id
 WHERE a.role = 'work' AND w.excluded_at IS NULL
   AND NOT EXISTS (SELECT FROM places p WHERE p.task_id = a.task_id AND p.worker_id = a.worker_id)
+  AND NOT EXISTS (SELECT FROM rejected_answers WHERE answer_id = a.id)
   AND NOT EXISTS (SELECT FROM answers newer
                   WHERE newer.task_id = a.task_id AND newer.worker_id = a.worker_id
-                    AND newer.id > a.id AND newer.role = 'work');
+                    AND newer.id > a.id AND newer.role = 'work'
+                    AND NOT EXISTS (SELECT FROM rejected_answers WHERE answer_id = newer.id));
 
 CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN

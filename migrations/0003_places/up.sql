@@ -29,6 +29,7 @@ BEGIN
     UPDATE places p SET worker_id = NULL, assignment_id = NULL, answer_id = NULL
     WHERE p.task_id = ANY (task_ids) AND p.worker_id IS NOT NULL AND (
         (SELECT w.excluded_at IS NOT NULL FROM workers w WHERE w.id = p.worker_id)
+        OR (SELECT true FROM rejected_answers r WHERE r.answer_id = p.answer_id)
         OR p.assignment_id IS NOT NULL AND (
             (SELECT a.released FROM assignments a WHERE a.id = p.assignment_id)
             OR (SELECT count(*) > 0 FROM reports r

@@ -35,6 +35,8 @@ pub struct Args {
     /// For .mat: the matrix to read, where several would fit
     #[arg(long, value_name = "NAME")]
     variable: Option<String>,
+    #[command(flatten)]
+    columns: super::mturk::ColumnArgs,
 }
 
 const ZAP50K: &str = "zap50k";
@@ -59,6 +61,7 @@ async fn table(kind: FileKind, args: Args, context: &Context) -> Result<Imported
     let request = Import {
         source: args.source,
         judges: args.judges,
+        mturk_columns: args.columns.into(),
         names: args.names.as_deref().map(read_text).transpose()?,
         variable: args.variable,
         dry_run: args.dry_run,
@@ -73,6 +76,7 @@ async fn zap50k(args: Args, context: &Context) -> Result<Imported> {
         || args.judges.is_some()
         || args.names.is_some()
         || args.variable.is_some()
+        || args.columns != Default::default()
     {
         return Err(Error::Invalid(
             "UT-Zap50K is read as it is distributed. Leave out every option but --dry-run.".into(),
@@ -95,6 +99,7 @@ fn text(
     outcomes.extend((changes.changed > 0).then(|| format!("{} changed", changes.changed)));
     outcomes
         .extend((changes.unchanged > 0).then(|| format!("{} there already", changes.unchanged)));
+    outcomes.extend((changes.left_out > 0).then(|| format!("{} left out", changes.left_out)));
     for (count, noun) in [
         (changes.new_tasks, "new task"),
         (changes.new_workers, "new worker"),
@@ -132,6 +137,7 @@ fn columns_help() -> String {
             FileKind::Attributes => ", and any of label,help,retired",
             FileKind::Features => ", then any number of numeric columns",
             FileKind::Scores => ", then a column per attribute",
+            FileKind::Mturk => ", then Input and Answer columns; or the API's JSON",
             _ => "",
         };
         format!("\n  {kind:<12} {}{rest}", kind.columns().join(","))

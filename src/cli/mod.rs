@@ -19,6 +19,7 @@ mod link;
 mod looks;
 mod model;
 mod pay_list;
+mod mturk;
 mod predict;
 mod prolific;
 mod records;
@@ -131,6 +132,9 @@ enum Command {
     /// Freeze, verify and compare named versions of the dataset
     #[command(subcommand)]
     Release(release::Command),
+    /// Write a study's work as HITs for Mechanical Turk
+    #[command(subcommand)]
+    Mturk(mturk::Command),
     /// Train a model of which difference stands out
     Train(train::Args),
     /// Measure a way of training on held-out folds, beside the baselines
@@ -240,6 +244,7 @@ async fn run(command: Command, context: &Context) -> Result<()> {
         Command::Prolific(command) => prolific::run(command, context).await,
         Command::PayList(args) => pay_list::run(args, context).await,
         Command::Release(command) => release::run(command, context).await,
+        Command::Mturk(command) => mturk::run(command, context).await,
         Command::Train(args) => train::run(args, context).await,
         Command::Evaluate(args) => evaluate::run(args, context).await,
         Command::Predict(args) => predict::run(args, context).await,

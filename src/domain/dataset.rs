@@ -19,6 +19,8 @@ word_enum! {
         Dominance = "dominance",
         Discoveries = "discoveries",
         Preferences = "preferences",
+        /// Batch results or listed assignments from Mechanical Turk. Import only.
+        Mturk = "mturk",
     }
 }
 
@@ -68,6 +70,7 @@ impl FileKind {
             Self::Folds => &["image", "fold"],
             Self::Categories => &["image", "category"],
             Self::Features | Self::Scores => &["image"],
+            Self::Mturk => &["assignmentid", "workerid", "assignmentstatus"],
             Self::Pairs => &["left", "right"],
             Self::Votes => &["left", "right", "worker", "attribute"],
             Self::Comparisons => &["left", "right", "worker", "attribute", "answer"],

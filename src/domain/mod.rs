@@ -8,6 +8,7 @@ pub mod ids;
 pub mod image;
 pub mod link;
 pub mod money;
+pub mod mturk;
 pub mod paging;
 pub mod panel;
 pub mod pay;

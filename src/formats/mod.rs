@@ -10,6 +10,7 @@ mod header;
 mod input;
 pub mod limits;
 pub mod matrix;
+pub mod mturk;
 pub mod names;
 mod records;
 pub mod table;

@@ -20,6 +20,7 @@ pub mod exclusion;
 pub mod export;
 pub mod features;
 pub mod founding;
+pub mod hits;
 pub mod images;
 pub mod import;
 pub mod jobs;

@@ -81,6 +81,18 @@ pub async fn unanswered(conn: &mut Conn, task: TaskId) -> Result<i64> {
         .await
 }
 
+/// How many free places each task that wants answers has, in the order in which they are leased.
+pub async fn free_by_task(conn: &mut Conn, study: StudyId, question: Question) -> Result<Vec<i64>> {
+    sql(
+        "SELECT count(*) FROM places WHERE study_id = $1 AND question = $2 AND worker_id IS NULL
+         GROUP BY task_id ORDER BY min(turn)",
+    )
+    .bind(study)
+    .bind(question)
+    .all(conn)
+    .await
+}
+
 /// How far one question has come.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct QuestionProgress {

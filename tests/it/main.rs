@@ -14,6 +14,8 @@ mod floors;
 mod leads;
 mod learning;
 mod mturk;
+mod mturk_hits;
+mod mturk_results;
 mod networks;
 mod panels;
 mod prolific;

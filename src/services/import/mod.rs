@@ -7,6 +7,7 @@ mod answers;
 mod attributes;
 mod image_labels;
 mod known;
+mod mturk;
 mod numbers;
 mod pairs;
 pub mod zap50k;
@@ -26,6 +27,7 @@ use crate::domain::worker::Source;
 use crate::formats::{Content, Layout, Table, arrays};
 use crate::store;
 use known::Known;
+pub use mturk::MturkColumns;
 
 #[derive(Clone, Debug)]
 pub struct Import {
@@ -41,6 +43,7 @@ pub struct Import {
     pub source: Option<Source>,
     /// How many judges the tasks that the import adds should have in all.
     pub judges: Option<i32>,
+    pub mturk_columns: MturkColumns,
     pub dry_run: bool,
 }
 
@@ -59,10 +62,12 @@ pub struct Imported {
 pub struct Changes {
     pub rows: usize,
     pub added: usize,
-    /// Rows that gave an image another value than it had.
+    /// Rows that gave an image another value than it had, or MTurk work another verdict.
     pub changed: usize,
     /// Rows that the study had already.
     pub unchanged: usize,
+    /// Rows that do not count, such as work that MTurk rejected. The notes say why.
+    pub left_out: usize,
     pub new_tasks: usize,
     pub new_workers: usize,
     /// What the person importing should know, a sentence each.
@@ -79,6 +84,7 @@ impl Import {
             variable: None,
             source: None,
             judges: None,
+            mturk_columns: MturkColumns::default(),
             dry_run: false,
         }
     }
@@ -110,7 +116,7 @@ impl Import {
     }
 
     fn outcome(&self, mut changes: Changes, layout: Layout) -> Imported {
-        changes.unchanged = changes.rows - changes.added - changes.changed;
+        changes.unchanged = changes.rows - changes.added - changes.changed - changes.left_out;
         if changes.rows == 0 && changes.notes.is_empty() {
             changes
                 .notes
@@ -139,6 +145,9 @@ pub async fn import(app: &App, actor: &Actor, study: &Study, request: &Import) -
     if let Some(question) = request.kind.question() {
         return answers::from_table(app, actor, study, question, request).await;
     }
+    if request.kind == FileKind::Mturk {
+        return mturk::import(app, actor, study, request).await;
+    }
     let mut tx = app.db.begin().await?;
     let locked = store::studies::lock(&mut tx, study.id).await?;
     let known = Known::load(&mut tx, locked).await?;
@@ -158,7 +167,9 @@ pub async fn import(app: &App, actor: &Actor, study: &Study, request: &Import) -
 }
 
 fn check(request: &Import) -> Result<()> {
-    let (kind, has_answers) = (request.kind, request.kind.question().is_some());
+    let kind = request.kind;
+    let has_answers = kind.question().is_some() || kind == FileKind::Mturk;
+    request.mturk_columns.check(kind)?;
     if request.source.is_some() && !has_answers {
         return Err(Error::Invalid(format!(
             "A {kind} file holds no answers, so it has no source. Leave the source out."

@@ -2,6 +2,7 @@
 //!
 //! Invariant: nothing is stored until [`Bulk::commit`]. Every call blocks.
 
+pub mod mturk;
 mod reading;
 mod writing;
 

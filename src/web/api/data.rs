@@ -8,7 +8,7 @@ use utoipa::IntoParams;
 use crate::domain::dataset::{FileKind, Format};
 use crate::domain::worker::Source;
 use crate::formats::Content;
-use crate::services::import::{self, Import, Imported};
+use crate::services::import::{self, Import, Imported, MturkColumns};
 use crate::services::{Result, export};
 use crate::web::lead::StudyReport;
 use crate::web::routing::{Access, Download, Json, Query, Uploads};
@@ -24,6 +24,12 @@ pub struct ImportOptions {
     judges: Option<i32>,
     /// Which of a MATLAB file's matrices holds the features.
     variable: Option<String>,
+    /// For `mturk`: the column with one image's address, or several with commas. By default, it is worked out.
+    left: Option<String>,
+    /// For `mturk`: the column with the other image's address.
+    right: Option<String>,
+    /// For `mturk`: the column with the attribute, or what a column for each option begins with.
+    answer: Option<String>,
     /// Say what would happen, and change nothing.
     #[serde(default)]
     dry_run: bool,
@@ -40,6 +46,9 @@ pub async fn import(
         source,
         judges,
         variable,
+        left,
+        right,
+        answer,
         dry_run,
     } = options;
     let (upload, names) = uploads.file_and_list().await?;
@@ -50,6 +59,7 @@ pub async fn import(
         &Import {
             source,
             judges,
+            mturk_columns: MturkColumns::new(left, right, answer),
             dry_run,
             names,
             variable,

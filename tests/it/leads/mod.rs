@@ -3,7 +3,7 @@
 mod access;
 mod accounts;
 mod applications;
-mod client;
+pub mod client;
 mod journey;
 mod keyboard;
 mod pages;

@@ -5,7 +5,11 @@ use std::collections::HashMap;
 use crate::domain::ids::{ImageId, WorkerId};
 use crate::domain::task::Subject;
 use crate::domain::worker::Source;
-use crate::store::bulk::StoredWorker;
+use crate::services::Result;
+use crate::services::import::Changes;
+use crate::store::bulk::{Bulk, StoredWorker};
+
+type Afterwards = Box<dyn FnOnce(&mut Bulk, &mut Changes) -> Result<()>>;
 
 /// A task: its two images, and all else that it is about.
 pub(super) type Key = [u32; 3];
@@ -34,6 +38,8 @@ pub struct Gathered {
     pub(super) values: Vec<String>,
     /// Rows that were left out because their worker was erased.
     pub(super) erased: usize,
+    /// What else the import does, once the answers are stored and before they are committed.
+    pub afterwards: Option<Afterwards>,
     images: Vec<Option<ImageId>>,
     /// Subjects without their images.
     topics: Vec<Subject>,

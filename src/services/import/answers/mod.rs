@@ -100,6 +100,9 @@ pub(super) async fn import(
             plan: &plan,
         };
         storing.run(&mut bulk, &mut changes)?;
+        if let Some(afterwards) = gathered.afterwards {
+            afterwards(&mut bulk, &mut changes)?;
+        }
         if !request.dry_run {
             bulk.commit(&actor.0, &request.audit_detail(&changes))?;
         }
