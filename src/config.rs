@@ -1,6 +1,9 @@
 //! What the operator chooses: where data lives, and how the server presents itself.
 
+use std::num::NonZeroU32;
 use std::path::PathBuf;
+
+use ipnet::IpNet;
 
 /// Where MTurk's own pages ask a HIT to submit to.
 pub const MTURK_ORIGINS: [&str; 2] = ["https://www.mturk.com", "https://workersandbox.mturk.com"];
@@ -12,6 +15,8 @@ pub struct Config {
     pub data_dir: PathBuf,
     /// Without one, the private PostgreSQL in the data folder is used.
     pub database_url: Option<String>,
+    /// `s3://BUCKET/FOLDER`, to keep files in place of the data folder.
+    pub object_store: Option<String>,
     /// Where pretrained weights are looked for and kept, in place of the user's cache.
     pub weights_dir: Option<PathBuf>,
     pub platforms: PlatformConfig,
@@ -32,7 +37,21 @@ pub struct ServerConfig {
     pub public_url: String,
     /// The origins that a HIT may be submitted to.
     pub mturk_origins: Vec<String>,
-    pub rate_limit: bool,
+    /// Requests a second from one address. `None` lifts this and the limit on tries at a password.
+    pub rate_limit: Option<NonZeroU32>,
+    /// Requests in progress at once, past which the server says that it is busy.
+    pub max_requests: usize,
+    /// Whose `X-Forwarded-For` is believed.
+    pub trusted_proxies: Vec<IpNet>,
+}
+
+/// What keeps one stranger from leasing a whole study away.
+#[derive(Clone, Copy, Debug)]
+pub struct IdleLeases {
+    /// How many leases with no answer yet a link may have.
+    pub per_link: u32,
+    /// How long such a lease lasts.
+    pub seconds: i32,
 }
 
 pub fn default_data_dir() -> PathBuf {

@@ -77,6 +77,8 @@ CREATE TABLE assignments (
     created_at  timestamptz NOT NULL DEFAULT now(),
     leased_at   timestamptz,
     expires_at  timestamptz,
+    -- The lease ends then, if there is still no answer.
+    first_answer_by timestamptz,
     released    boolean NOT NULL DEFAULT false,
     finished_at timestamptz,
     outcome     text CHECK (outcome IN ('completed', 'no_work', 'no_consent', 'failed_check')),
@@ -86,6 +88,7 @@ CREATE TABLE assignments (
     UNIQUE (worker_id, link_id, external_id)
 );
 CREATE INDEX open_leases ON assignments (expires_at) WHERE expires_at IS NOT NULL AND NOT released;
+CREATE INDEX young_leases ON assignments (first_answer_by) WHERE first_answer_by IS NOT NULL AND NOT released;
 
 -- A task as one worker was shown it. `options` is in the order shown, and `meanings` gives the
 -- stored value of each where that differs, as "left" does when the sides were swapped.

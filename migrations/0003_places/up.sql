@@ -75,11 +75,16 @@ BEGIN
       AND (SELECT count(answer_id) > 0 FROM places WHERE task_id = p.task_id);
 END $$;
 
--- Ends the leases that have run out. Returns how many there were.
+-- Ends the leases that have run out, or had no first answer in time. Returns how many there were.
 CREATE FUNCTION release_expired() RETURNS integer LANGUAGE plpgsql SET enable_seqscan = off AS $$
 DECLARE
     expired bigint[];
 BEGIN
+    UPDATE assignments a SET first_answer_by = NULL, expires_at = CASE
+        WHEN (SELECT true FROM answers WHERE assignment_id = a.id LIMIT 1) THEN expires_at
+        ELSE least(expires_at, first_answer_by) END
+    WHERE id = ANY (ARRAY(SELECT id FROM assignments WHERE first_answer_by <= now() AND NOT released
+                          FOR NO KEY UPDATE SKIP LOCKED));
     expired := ARRAY(SELECT id FROM assignments WHERE expires_at <= now() AND NOT released
                      FOR NO KEY UPDATE SKIP LOCKED);
     IF cardinality(expired) > 0 THEN
@@ -186,4 +191,40 @@ BEGIN
     UPDATE places SET answer_id = answer, assignment_id = NULL
     WHERE task_id = task AND worker_id = worker AND (answer_id IS NULL OR answer_id = replaced);
     RETURN FOUND;
+END $$;
+
+-- The usual case of `record_answer`, for many workers in one commit: a first answer on a place that
+-- is still leased. It waits for no lock. Returns the indexes, from 1, of the answers that it saved.
+CREATE FUNCTION record_leased_answers(bearers text[], positions integer[], choices text[], seqs integer[], times integer[])
+RETURNS SETOF bigint LANGUAGE plpgsql
+SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
+SET jit = off SET plan_cache_mode = force_generic_plan SET join_collapse_limit = 1 AS $$
+BEGIN
+    RETURN QUERY
+    WITH sent AS MATERIALIZED (
+        SELECT DISTINCT ON (bearer, at_position) *
+        FROM unnest(bearers, positions, choices, seqs, times)
+            WITH ORDINALITY AS given (bearer, at_position, choice, seq, elapsed_ms, n)
+        ORDER BY bearer, at_position, n
+    ), ready AS MATERIALIZED (
+        SELECT sent.n, sent.seq, sent.elapsed_ms, s.assignment_id, s.position, s.swapped, s.task_id, a.worker_id, p.slot,
+               (coalesce(s.meanings, s.options))[array_position(s.options, sent.choice)] AS value
+        FROM sent,
+            LATERAL (SELECT id, worker_id FROM assignments WHERE token = sent.bearer AND finished_at IS NULL
+                     FOR NO KEY UPDATE SKIP LOCKED) a,
+            LATERAL (SELECT * FROM showings WHERE assignment_id = a.id AND position = sent.at_position
+                         AND role = 'work' AND sent.choice = ANY (options) OFFSET 0) s,
+            LATERAL (SELECT slot FROM places WHERE task_id = s.task_id AND worker_id = a.worker_id
+                         AND coalesce(assignment_id = a.id, false)
+                     FOR NO KEY UPDATE SKIP LOCKED) p
+        WHERE (SELECT stop_rule IS NULL FROM tasks WHERE id = s.task_id)
+    ), logged AS (
+        INSERT INTO answers (task_id, worker_id, value, swapped, assignment_id, position, seq, elapsed_ms)
+        SELECT task_id, worker_id, value, swapped, assignment_id, position, seq, elapsed_ms FROM ready
+        RETURNING id, task_id, worker_id
+    ), seated AS (
+        UPDATE places p SET answer_id = l.id, assignment_id = NULL FROM logged l
+        WHERE p.task_id = l.task_id AND p.worker_id = l.worker_id
+    )
+    SELECT n FROM ready;
 END $$;

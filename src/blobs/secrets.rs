@@ -1,14 +1,14 @@
 //! Platforms' tokens, as private files. They stay out of the database, and so out of its dumps.
 
-use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::io;
 
+use tokio::task::spawn_blocking;
+
+use super::Storage;
 use crate::domain::secret::Secret;
 
 #[derive(Clone, Debug)]
-pub struct Secrets {
-    folder: PathBuf,
-}
+pub struct Secrets(pub Storage);
 
 #[derive(Clone, Copy, Debug)]
 pub enum SecretKind {
@@ -18,30 +18,28 @@ pub enum SecretKind {
 }
 
 impl Secrets {
-    pub fn new(data_dir: &Path) -> Self {
-        Self {
-            folder: data_dir.join("secrets"),
-        }
-    }
-
     /// `owner` is a random key of the study or link, so that no other database's can match it.
-    pub fn put(&self, owner: &str, kind: SecretKind, secret: &Secret) -> io::Result<()> {
-        super::write_whole(&self.path(owner, kind), secret.reveal().as_bytes())
+    pub async fn put(&self, owner: &str, kind: SecretKind, secret: &Secret) -> io::Result<()> {
+        let (storage, key, text) = (self.0.clone(), kind.key(owner), secret.reveal().to_owned());
+        spawn_blocking(move || storage.put(&key, &mut text.as_bytes())).await?
     }
 
-    pub fn get(&self, owner: &str, kind: SecretKind) -> io::Result<Option<Secret>> {
-        match fs::read_to_string(self.path(owner, kind)) {
+    pub async fn get(&self, owner: &str, kind: SecretKind) -> io::Result<Option<Secret>> {
+        let (storage, key) = (self.0.clone(), kind.key(owner));
+        match spawn_blocking(move || storage.get(&key)).await? {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            read => Ok(Some(Secret::new(&read?))),
+            read => Ok(Some(Secret::new(&String::from_utf8_lossy(&read?)))),
         }
     }
+}
 
-    fn path(&self, owner: &str, kind: SecretKind) -> PathBuf {
-        let kind = match kind {
-            SecretKind::ProlificToken => "prolific-token",
-            SecretKind::ProlificWebhook => "prolific-webhook",
-            SecretKind::SonaCreditUrl => "sona-credit-url",
+impl SecretKind {
+    fn key(self, owner: &str) -> String {
+        let kind = match self {
+            Self::ProlificToken => "prolific-token",
+            Self::ProlificWebhook => "prolific-webhook",
+            Self::SonaCreditUrl => "sona-credit-url",
         };
-        self.folder.join(format!("{owner}.{kind}"))
+        format!("secrets/{owner}.{kind}")
     }
 }

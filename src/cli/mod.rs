@@ -16,10 +16,12 @@ mod features;
 mod image;
 mod import;
 mod link;
+mod logging;
 mod looks;
 mod model;
-mod pay_list;
 mod mturk;
+mod operating;
+mod pay_list;
 mod predict;
 mod prolific;
 mod records;
@@ -73,6 +75,11 @@ struct Cli {
         help_heading = "Global options"
     )]
     database_url: Option<String>,
+    /// An S3-compatible store for images, models and releases, as s3://BUCKET/FOLDER
+    #[arg(long, global = true, env = "PROMINENT_OBJECT_STORE", value_name = "URL", help_heading = "Global options")]
+    object_store: Option<String>,
+    #[command(flatten)]
+    logging: logging::Args,
     /// Where pretrained weights are looked for and kept [default: the user's cache folder]
     #[arg(
         long,
@@ -193,21 +200,20 @@ enum Command {
     Account(account::Command),
     /// Show who changed what in a study
     Log(records::Args),
+    #[command(flatten)]
+    Operating(operating::Command),
     #[command(name = crate::cluster::SUPERVISE_COMMAND, hide = true)]
     SuperviseDatabase,
 }
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    tracing_subscriber::fmt()
-        .with_writer(std::io::stderr)
-        .with_max_level(tracing::Level::WARN)
-        .with_target(false)
-        .init();
-    let config = Config {
+    cli.logging.start();
+let config = Config {
         data_dir: cli.data_dir.unwrap_or_else(config::default_data_dir),
         database_url: cli.database_url.filter(|url| !url.is_empty()),
-        weights_dir: cli.weights_dir,
+        object_store: cli.object_store.filter(|url| !url.is_empty()),
+weights_dir: cli.weights_dir,
         platforms: PlatformConfig {
             prolific_origin: cli.prolific_origin,
             sona_origins: cli.sona_origins,
@@ -270,6 +276,7 @@ async fn run(command: Command, context: &Context) -> Result<()> {
         Command::Feedback(args) => records::feedback(args, context).await,
         Command::Account(command) => account::run(command, context).await,
         Command::Log(args) => records::log(args, context).await,
-        Command::SuperviseDatabase => Ok(crate::cluster::supervise(&context.config.data_dir)?),
+        Command::Operating(command) => operating::run(command, context).await,
+Command::SuperviseDatabase => Ok(crate::cluster::supervise(&context.config.data_dir)?),
     }
 }

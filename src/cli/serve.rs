@@ -1,10 +1,12 @@
-use std::net::{SocketAddr, TcpListener};
+use std::net::{IpAddr, SocketAddr, TcpListener};
+use std::num::{NonZeroU16, NonZeroU32};
 
+use ipnet::IpNet;
 use serde_json::json;
 use url::Url;
 
 use super::Context;
-use crate::config::{DEFAULT_BIND, MTURK_ORIGINS, ServerConfig};
+use crate::config::{DEFAULT_BIND, IdleLeases, MTURK_ORIGINS, ServerConfig};
 use crate::services::accounts::leads;
 use crate::services::{Error, Result, links};
 use crate::web::Server;
@@ -21,6 +23,24 @@ pub struct Args {
     #[arg(long = "mturk-origin", env = "PROMINENT_MTURK_ORIGINS", value_name = "URL", value_delimiter = ',',
           value_parser = origin, default_values = MTURK_ORIGINS)]
     mturk_origins: Vec<String>,
+    /// A proxy whose X-Forwarded-For is believed, as an address or a network; repeat it for several
+    #[arg(long = "trusted-proxy", env = "PROMINENT_TRUSTED_PROXIES", value_name = "CIDR", value_delimiter = ',', value_parser = network)]
+    trusted_proxies: Vec<IpNet>,
+    /// Requests a second from one address, with ten seconds' worth at once
+    #[arg(long, env = "PROMINENT_RATE_LIMIT", value_name = "N", default_value = "300")]
+    rate_limit: NonZeroU32,
+    /// Requests in progress at once, past which the answer is 503
+    #[arg(long, env = "PROMINENT_MAX_REQUESTS", value_name = "N", default_value = "4096")]
+    max_requests: NonZeroU16,
+    /// Batches with no answer yet that one link may have out
+    #[arg(long, env = "PROMINENT_IDLE_LEASES", value_name = "N", default_value = "150")]
+    idle_leases: NonZeroU32,
+    /// How long a batch with no answer stays leased
+    #[arg(long, env = "PROMINENT_IDLE_SECONDS", value_name = "N", default_value = "180")]
+    idle_seconds: NonZeroU16,
+    /// Leave training and other long work to `prominent runner`
+    #[arg(long)]
+    no_jobs: bool,
     /// Lift every abuse cap, for load tests
     #[arg(long)]
     no_rate_limit: bool,
@@ -52,13 +72,16 @@ pub async fn prepare(args: Args, context: &Context) -> Result<(Server, String)> 
     let public_url = args.public_url.unwrap_or(local_url(listener.local_addr()?));
     let app = context.app().await?;
     links::set_public_url(app, &public_url).await?;
-    tokio::spawn(crate::jobs::serve(app.clone()));
+    if !args.no_jobs { tokio::spawn(crate::jobs::serve(app.clone())); }
+let is_capped = !args.no_rate_limit;
+let mut app = app.clone();
+app.idle_leases = is_capped.then(|| IdleLeases { per_link: args.idle_leases.get(), seconds: args.idle_seconds.get().into() });
     let config = ServerConfig {
         public_url: public_url.clone(),
         mturk_origins: args.mturk_origins,
-        rate_limit: !args.no_rate_limit,
+        rate_limit: is_capped.then_some(args.rate_limit), max_requests: args.max_requests.get().into(), trusted_proxies: args.trusted_proxies,
     };
-    Ok((Server::new(app.clone(), listener, config)?, public_url))
+    Ok((Server::new(app, listener, config)?, public_url))
 }
 
 fn local_url(address: SocketAddr) -> String {
@@ -67,6 +90,10 @@ fn local_url(address: SocketAddr) -> String {
     } else {
         format!("http://{address}")
     }
+}
+
+fn network(text: &str) -> std::result::Result<IpNet, &'static str> {
+    text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from)).map_err(|_| "give an address or a network, such as 127.0.0.1 or 10.0.0.0/8")
 }
 
 fn origin(text: &str) -> std::result::Result<String, String> {

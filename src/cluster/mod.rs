@@ -4,6 +4,7 @@
 //! lock that file alone. The kernel drops a killed process's locks, so a kill needs no special case.
 
 mod binaries;
+mod fetch;
 mod layout;
 mod postmaster;
 mod supervisor;
@@ -39,7 +40,8 @@ impl Cluster {
     /// `program` is the `prominent` binary, which the supervisor runs as.
     pub fn join(data_dir: &Path, program: &Path) -> io::Result<Self> {
         let layout = Layout::prepare(data_dir)?;
-        let share = layout.users_lock()?;
+        if !layout.is_supervised() { binaries::provide(layout.major_version())?; }
+let share = layout.users_lock()?;
         // Waits here while an earlier supervisor is shutting down.
         share.lock_shared()?;
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use serde::Serialize;
 
 use super::ballots::Ballots;
-use super::{App, Result, blocking};
+use super::{App, Result, blocking, recent};
 use crate::domain::ids::{TaskId, WorkerId};
 use crate::domain::question::Question;
 use crate::domain::study::Study;
@@ -82,7 +82,8 @@ pub async fn position_bias(
     question: Question,
 ) -> Result<Option<PositionBias>> {
     let mut rows =
-        store::ballots::positions(&mut app.db.connect().await?, study.id, question).await?;
+        recent::figure(app, study, format!("positions on {question}"), |app, study| async move {
+Ok(store::ballots::positions(&mut app.db.connect().await?, study.id, question).await?) }).await?;
     // Lists of different lengths cannot be pooled, so take the length that most votes had.
     let mut votes_by_length = HashMap::new();
     rows.iter()
@@ -111,7 +112,8 @@ async fn report(
     question: Question,
     without: Option<WorkerId>,
 ) -> Result<Report> {
-    in_snapshot(&mut app.db.snapshot().await?, study, question, without).await
+    let name = format!("agreement on {question} without {without:?}");
+recent::figure(app, study, name, |app, study| async move { in_snapshot(&mut app.db.snapshot().await?, &study, question, without).await }).await
 }
 
 pub(super) async fn in_snapshot(

@@ -5,13 +5,15 @@ use std::io::ErrorKind;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
+use super::crowd::BallotBox;
 use super::features::Networks;
+use super::recent::Recent;
 use super::{Error, Result};
 use crate::blobs::secrets::Secrets;
 use crate::blobs::weights::Weights;
-use crate::blobs::{self, Blobs};
+use crate::blobs::{self, Blobs, Storage};
 use crate::cluster::Cluster;
-use crate::config::{Config, PlatformConfig};
+use crate::config::{Config, IdleLeases, PlatformConfig};
 use crate::store::{self, Db};
 
 const DATA_FOLDER_FORMAT: &str = "1";
@@ -25,13 +27,28 @@ pub struct App {
     pub platforms: PlatformConfig,
     pub networks: Networks,
     pub data_dir: PathBuf,
+    pub(super) ballot_box: BallotBox,
+    pub(super) recent: Recent,
+    /// A server sets this.
+    pub idle_leases: Option<IdleLeases>,
 }
 
 impl App {
     /// The private cluster, if one is used, runs for as long as the second value is kept.
     pub async fn open(config: Config) -> Result<(Self, Option<Cluster>)> {
-        let (app, cluster) = blocking(move || {
+        let (app, cluster) = Self::open_as_it_is(config).await?;
+        let db = app.db.clone();
+        blocking(move || Ok(store::migrations::run(&db)?)).await?;
+        // With no server running, nobody else would give waiting answers their places.
+        super::crowd::release_expired(&app).await?;
+        Ok((app, cluster))
+    }
+
+    /// Without bringing the database up to this release.
+    pub(super) async fn open_as_it_is(config: Config) -> Result<(Self, Option<Cluster>)> {
+        blocking(move || {
             let data_dir = open_data_folder(&config.data_dir)?;
+            let storage = Storage::open(&data_dir, config.object_store.as_deref())?;
             let (url, cluster) = match config.database_url {
                 Some(url) => (url, None),
                 None => {
@@ -40,27 +57,31 @@ impl App {
                 }
             };
             let db = Db::new(&url)?;
-            store::migrations::run(&db)?;
-            Ok((
-                Self {
-                    db,
-                    blobs: Blobs::new(&data_dir),
-                    secrets: Secrets::new(&data_dir),
-                    platforms: config.platforms,
-                    networks: Networks::new(Weights::new(config.weights_dir, &data_dir)),
-                    data_dir,
-                },
-                cluster,
-            ))
+            let app = Self {
+                ballot_box: BallotBox::open(&db)?,
+                db,
+                blobs: Blobs { storage: storage.clone() },
+                secrets: Secrets(storage),
+                platforms: config.platforms,
+                networks: Networks::new(Weights::new(config.weights_dir, &data_dir)),
+                data_dir,
+                recent: Recent::default(),
+                idle_leases: None,
+            };
+            Ok((app, cluster))
         })
-        .await?;
-        // With no server running, nobody else would give waiting answers their places.
-        super::crowd::release_expired(&app).await?;
-        Ok((app, cluster))
+        .await
     }
 
     pub async fn check_database(&self) -> Result<()> {
         Ok(self.db.connect().await?.ping().await?)
+    }
+
+    pub async fn check_storage(&self) -> Result<()> {
+        let storage = self.blobs.storage.clone();
+        // Unlike asking for one file, listing fails when the bucket itself is missing.
+        let listed = blocking(move || Ok(storage.list("ready")?)).await;
+        listed.map(drop).map_err(|error| Error::Unavailable(error.to_string()))
     }
 }
 

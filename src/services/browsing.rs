@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{App, Result, exclusion};
+use super::{App, Result, exclusion, recent};
 use crate::domain::ids::TaskId;
 use crate::domain::image;
 use crate::domain::paging::{Page, Paging};
@@ -64,25 +64,18 @@ pub async fn tasks(
     filter: &TaskFilter,
     paging: Paging,
 ) -> Result<Page<TaskResult>> {
-    let mut conn = app.db.snapshot().await?;
-    let vocabulary = store::attributes::vocabulary(&mut conn, study.id).await?;
-    let attribute = filter
-        .attribute
-        .as_deref()
-        .map(|name| vocabulary.find(name))
-        .transpose()?;
-    let question = filter.question.unwrap_or(Question::Prominence);
-    let ids = browsing::matching_tasks(
-        &mut conn,
-        study.id,
-        question,
-        attribute.map(|a| a.name.as_str()),
-        filter.split,
-        paging,
-    )
-    .await?;
-    let results = browsing::results(&mut conn, &ids.items).await?;
-    Ok(ids.map(|_| results))
+    let vocabulary = store::attributes::vocabulary(&mut app.db.connect().await?, study.id).await?;
+let attribute = filter.attribute.as_deref().map(|name| vocabulary.find(name)).transpose()?;
+let attribute = attribute.map(|attribute| attribute.name.clone());
+let (question, split) = (filter.question.unwrap_or(Question::Prominence), filter.split);
+let name = format!("{question} tasks of {attribute:?} and {split:?}");
+let matching = recent::figure(app, study, name, |app, study| async move {
+    let mut conn = app.db.connect().await?;
+    Ok(browsing::matching_tasks(&mut conn, study.id, question, attribute.as_deref(), split).await?)
+});
+let ids = paging.of(matching.await?);
+let results = browsing::results(&mut app.db.connect().await?, &ids.items).await?;
+Ok(ids.map(|_| results))
 }
 
 /// The questions that the study has tasks for.

@@ -8,7 +8,7 @@ use super::exclusion::find_worker;
 use super::{Actor, App, Result, blocking};
 use crate::domain::study::Study;
 use crate::domain::text::counted;
-use crate::store;
+use crate::{blobs, store};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Erased {
@@ -53,13 +53,10 @@ pub async fn erase(
         // Those of earlier erasures too, in case one was cut short just here.
         let all = store::releases::list(&mut tx, study.id).await?.into_iter();
         let withdrawn = all.filter(|release| release.withdrawn_at.is_some());
-        let folders =
-            Vec::from_iter(withdrawn.map(|release| app.blobs.release_folder(&release.folder)));
-        let remove = move || {
-            let mut present = folders.iter().filter(|folder| folder.exists());
-            Ok(present.try_for_each(std::fs::remove_dir_all)?)
-        };
-        blocking(remove).await?;
+        let folders = Vec::from_iter(withdrawn.map(|release| blobs::release_folder(&release.folder)));
+let storage = app.blobs.storage.clone();
+let remove = move || Ok(folders.iter().try_for_each(|folder| storage.remove_folder(folder))?);
+blocking(remove).await?;
     }
     let mut notes = Vec::from_iter((!names.is_empty()).then(|| {
         format!(

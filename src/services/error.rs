@@ -1,4 +1,5 @@
 use std::fmt;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use crate::domain::Invalid;
@@ -94,6 +95,10 @@ impl From<StoreError> for Error {
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Self::Internal(error.to_string())
-    }
+match error.kind() {
+    ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Self::Unavailable(format!("{error}. Free some space, and try again.")),
+    ErrorKind::NotConnected => Self::Unavailable(error.to_string()),
+    _ => Self::Internal(error.to_string()),
+}
+}
 }

@@ -39,17 +39,17 @@ fn cannot_check(cause: impl std::fmt::Display) -> Error {
     Error::Conflict("This study cannot let anyone in just now. Please return it on the platform, and tell its researcher.".into())
 }
 
-pub(super) fn grants_credit(app: &App, link: &Link) -> Result<bool> {
+pub(super) async fn grants_credit(app: &App, link: &Link) -> Result<bool> {
     Ok(link.platform == Platform::Sona
         && app
             .secrets
-            .get(&link.key, SecretKind::SonaCreditUrl)?
+            .get(&link.key, SecretKind::SonaCreditUrl).await?
             .is_some())
 }
 
 async fn recruiter(app: &App, link: &Link) -> Result<Box<dyn Recruiter>> {
     if link.platform == Platform::Sona
-        && let Some(credit_url) = app.secrets.get(&link.key, SecretKind::SonaCreditUrl)?
+        && let Some(credit_url) = app.secrets.get(&link.key, SecretKind::SonaCreditUrl).await?
     {
         return Ok(Box::new(Sona::new(
             &credit_url,
@@ -100,7 +100,7 @@ pub async fn grant_credits(app: &App) -> Result<()> {
         store::credits::claim_due(&mut app.db.connect().await?, app.platforms.poll_seconds).await?;
     for (assignment, link, worker) in due {
         let link = store::links::get(&mut app.db.connect().await?, link).await?;
-        if !grants_credit(app, &link)? {
+        if !grants_credit(app, &link).await? {
             tracing::warn!(
                 "Credit is due through the link {}, whose credit address is not on this server.",
                 link.key

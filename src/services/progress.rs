@@ -4,7 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::studies::QuestionProgress;
-use super::{App, Result};
+use super::{App, Result, recent};
 use crate::domain::settings::Settings;
 use crate::domain::study::{Study, StudyState};
 use crate::domain::task::Purpose;
@@ -49,6 +49,10 @@ pub struct Forecast {
 }
 
 pub async fn progress(app: &App, study: &Study) -> Result<Progress> {
+recent::figure(app, study, "progress".into(), |app, study| async move { measure(&app, &study).await }).await
+}
+
+async fn measure(app: &App, study: &Study) -> Result<Progress> {
     let mut conn = app.db.snapshot().await?;
     let mut questions = store::places::progress(&mut conn, study.id).await?;
     questions.sort_by_key(|row| row.question);

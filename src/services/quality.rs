@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::ballots::option_labels;
-use super::{App, Result, blocking};
+use super::{App, Result, blocking, recent};
 use crate::domain::ids::WorkerId;
 use crate::domain::question::Question;
 use crate::domain::showing::Role;
@@ -39,6 +39,10 @@ pub struct Passes {
 
 /// In the order they arrived.
 pub async fn workers(app: &App, study: &Study) -> Result<Vec<WorkerReport>> {
+recent::figure(app, study, "workers".into(), assess).await
+}
+
+async fn assess(app: App, study: Study) -> Result<Vec<WorkerReport>> {
     let mut conn = app.db.snapshot().await?;
     let workers = store::workers::list(&mut conn, study.id).await?;
     let vocabulary = store::attributes::vocabulary(&mut conn, study.id).await?;

@@ -18,23 +18,32 @@ word_enum! {
 
 word_columns!(Recorded);
 
+/// An answer as a worker sent it.
+#[derive(Clone, Debug)]
+pub struct Sent {
+    pub token: String,
+    pub position: i32,
+    pub choice: String,
+    pub seq: i32,
+    pub elapsed_ms: Option<i32>,
+}
+
 /// One statement, so outside a transaction it has committed when this returns.
-pub async fn record(
-    conn: &mut Conn,
-    token: &str,
-    position: i32,
-    choice: &str,
-    seq: i32,
-    elapsed_ms: Option<i32>,
-) -> Result<Recorded> {
+pub async fn record(conn: &mut Conn, sent: &Sent) -> Result<Recorded> {
     sql("SELECT record_answer($1, $2, $3, $4, $5)")
-        .bind(token)
-        .bind(position)
-        .bind(choice)
-        .bind(seq)
-        .bind(elapsed_ms)
-        .one(conn)
-        .await
+        .bind(&sent.token).bind(sent.position).bind(&sent.choice).bind(sent.seq).bind(sent.elapsed_ms)
+        .one(conn).await
+}
+
+/// Saves those that are first answers on leased places, in one commit, and returns their indexes.
+pub async fn record_leased(conn: &mut Conn, all: &[Sent]) -> Result<Vec<i64>> {
+    sql("SELECT record_leased_answers($1, $2, $3, $4, $5) - 1")
+        .bind(Vec::from_iter(all.iter().map(|sent| &sent.token)))
+        .bind(Vec::from_iter(all.iter().map(|sent| sent.position)))
+        .bind(Vec::from_iter(all.iter().map(|sent| &sent.choice)))
+        .bind(Vec::from_iter(all.iter().map(|sent| sent.seq)))
+        .bind(Vec::from_iter(all.iter().map(|sent| sent.elapsed_ms)))
+        .all(conn).await
 }
 
 #[derive(Clone, Debug)]

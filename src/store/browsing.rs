@@ -90,24 +90,30 @@ pub async fn matching_tasks(
     study: StudyId,
     question: Question,
     attribute: Option<&str>,
-    split: Option<Split>,
-    paging: Paging,
-) -> Result<Page<TaskId>> {
-    let (total, ids) = sql("WITH matching AS MATERIALIZED (
-             SELECT t.id FROM tasks t
-             WHERE t.study_id = $1 AND t.question = $2 AND CASE WHEN num_nonnulls($3, $4) = 0 THEN true ELSE (
-                 SELECT ($3 IS NULL OR bool_or(rank = 1 AND answer = $3 AND t.question = 'prominence')
-                         OR (SELECT id FROM attributes WHERE study_id = $1 AND name = $3)
-                            IN (t.attribute_id, t.second_attribute_id))
-                    AND ($4 IS NULL OR sum(votes) > 1 AND CASE $4
-                             WHEN 'unanimous' THEN count(*) = 1
-                             WHEN 'tied' THEN count(*) FILTER (WHERE rank = 1) > 1
-                             ELSE 2 * max(votes) <= sum(votes) END
-                         AND NOT EXISTS (SELECT FROM places WHERE task_id = t.id AND answer_id IS NULL))
-                 FROM ranking(t.id)) END)
-         SELECT (SELECT count(*) FROM matching), ARRAY(SELECT id FROM matching ORDER BY id OFFSET $5 LIMIT $6)")
-    .bind(study).bind(question).bind(attribute).bind(split).bind(paging.offset()).bind(paging.limit()).one(conn).await?;
-    Ok(Page::new(ids, total, paging))
+    split: Option<Split>) -> Result<Vec<TaskId>> {
+    if attribute.is_none() && split.is_none() {
+        return sql("SELECT ARRAY(SELECT id FROM tasks WHERE study_id = $1 AND question = $2 ORDER BY id)")
+            .bind(study).bind(question).one(conn).await;
+    }
+    sql("WITH tally AS (
+             SELECT task_id, value, count(*) AS votes FROM counted_answers
+             WHERE study_id = $1 AND question = $2 GROUP BY task_id, value
+         ), standing AS (
+             SELECT task_id, sum(votes)::int AS total, max(votes) AS most, array_agg(votes) AS counts,
+                    max(votes) FILTER (WHERE value = $3) AS named
+             FROM tally GROUP BY task_id)
+         SELECT ARRAY(
+             SELECT t.id FROM tasks t LEFT JOIN standing ON task_id = t.id
+             WHERE t.study_id = $1 AND t.question = $2
+                 AND ($3 IS NULL OR named = most AND t.question = 'prominence'
+                      OR (SELECT id FROM attributes WHERE study_id = $1 AND name = $3) IN (t.attribute_id, t.second_attribute_id))
+                 AND ($4 IS NULL OR total > 1 AND CASE $4
+                          WHEN 'unanimous' THEN most = total
+                          WHEN 'tied' THEN cardinality(array_positions(counts, most)) > 1
+                          ELSE 2 * most <= total END
+                      AND (SELECT true FROM places p WHERE p.task_id = t.id AND answer_id IS NULL LIMIT 1) IS NULL)
+             ORDER BY t.id)")
+        .bind(study).bind(question).bind(attribute).bind(split).one(conn).await
 }
 
 /// In the order given.

@@ -1,23 +1,33 @@
 //! The connection pool, transactions, and what can go wrong with them.
 
-use std::time::Duration;
+use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
 
+use diesel::ConnectionError;
 use diesel::result::{DatabaseErrorKind, Error as DieselError};
 use diesel_async::pooled_connection::deadpool::{Object, Pool};
 use diesel_async::pooled_connection::{
     AsyncDieselConnectionManager, ManagerConfig, RecyclingMethod,
 };
 use diesel_async::{AsyncPgConnection, SimpleAsyncConnection};
+use tokio::runtime::Handle;
 
 use super::Result;
+use super::target::Target;
 
 const POOL_SIZE: usize = 16;
 const WAIT_LIMIT: Duration = Duration::from_secs(20);
+/// A queue that moves is worth waiting in. One that has not moved for this long is not.
+pub const STALL_LIMIT: Duration = Duration::from_secs(3);
 
 #[derive(Clone)]
 pub struct Db {
     pool: Pool<AsyncPgConnection>,
-    url: String,
+    pub(super) target: Target,
+    grants: Arc<AtomicU64>,
 }
 
 /// A pooled connection. Dropping it inside a transaction rolls that back.
@@ -44,25 +54,54 @@ pub enum StoreError {
 
 impl Db {
     /// Connections are made when first needed.
-    pub fn new(url: &str) -> Result<Self> {
-        let mut config = ManagerConfig::default();
-        // A closed connection is noticed without a test query, which would double a vote's cost.
-        config.recycling_method = RecyclingMethod::Fast;
-        let manager = AsyncDieselConnectionManager::new_with_config(url, config);
-        let pool = Pool::builder(manager).max_size(POOL_SIZE).build();
-        let pool = pool.map_err(|error| StoreError::Failed(error.to_string()))?;
-        Ok(Self {
-            pool,
-            url: url.to_owned(),
-        })
-    }
+pub fn new(url: &str) -> Result<Self> {
+    Self::pooling(Target::parse(url)?, POOL_SIZE)
+}
 
-    pub async fn connect(&self) -> Result<Conn> {
-        let waited = tokio::time::timeout(WAIT_LIMIT, self.pool.get()).await;
-        let object = waited
-            .map_err(|_| StoreError::Unavailable("every connection is busy".into()))?
-            .map_err(|error| StoreError::Unavailable(with_causes(&error)))?;
-        Ok(Conn {
+/// The same database through one connection that nothing else waits for.
+pub fn reserved(&self) -> Result<Self> {
+    Self::pooling(self.target.clone(), 1)
+}
+
+fn pooling(target: Target, size: usize) -> Result<Self> {
+    let mut config = ManagerConfig::default();
+    // A closed connection is noticed without a test query, which would double a vote's cost.
+    config.recycling_method = RecyclingMethod::Fast;
+    // A web thread ends as soon as it has drained, and must not take the others' connections along.
+    let (home, wanted) = (Handle::try_current().ok(), target.clone());
+    config.custom_setup = Box::new(move |_| {
+        let runtime = home.clone().unwrap_or_else(Handle::current);
+        let connecting = runtime.spawn(wanted.clone().connect());
+        Box::pin(async {
+            connecting.await.map_err(|error| ConnectionError::BadConnection(error.to_string()))?
+        })
+    });
+    let manager = AsyncDieselConnectionManager::new_with_config("", config);
+    let pool = Pool::builder(manager).max_size(size).build();
+    let pool = pool.map_err(|error| StoreError::Failed(error.to_string()))?;
+    Ok(Self { pool, target, grants: Arc::default() })
+}
+
+/// Connections in use, and callers who wait for one.
+pub fn demand(&self) -> (usize, usize) {
+    let status = self.pool.status();
+    (status.size.saturating_sub(status.available), status.waiting)
+}
+
+pub async fn connect(&self) -> Result<Conn> {
+    let (mut turn, since) = (pin!(self.pool.get()), Instant::now());
+    let object = loop {
+        let grants = self.grants.load(Relaxed);
+        if let Ok(got) = tokio::time::timeout(STALL_LIMIT, &mut turn).await {
+            break got.map_err(|error| StoreError::Unavailable(with_causes(&error)))?;
+        }
+        let is_stalled = self.grants.load(Relaxed) == grants && self.demand().0 >= POOL_SIZE;
+        if is_stalled || since.elapsed() > WAIT_LIMIT {
+            return Err(StoreError::Unavailable("every connection is busy".into()));
+        }
+    };
+    self.grants.fetch_add(1, Relaxed);
+    Ok(Conn {
             object: Some(object),
             in_transaction: false,
             in_statement: false,
@@ -86,13 +125,8 @@ impl Db {
 
     /// A connection of its own, which can `COPY`. It blocks, so keep it off async threads.
     pub fn blocking_client(&self) -> Result<postgres::Client> {
-        postgres::Client::connect(&self.url, postgres::NoTls)
-            .map_err(|error| StoreError::Unavailable(with_causes(&error)))
-    }
-
-    pub(super) fn url(&self) -> &str {
-        &self.url
-    }
+        self.target.connect_blocking()
+}
 }
 
 impl Conn {
@@ -128,7 +162,7 @@ impl Drop for Conn {
             return;
         };
         let mut unfinished = Unfinished(Some(object));
-        if let Ok(runtime) = tokio::runtime::Handle::try_current() {
+        if let Ok(runtime) = Handle::try_current() {
             runtime.spawn(async move { unfinished.roll_back().await });
         }
     }

@@ -8,7 +8,15 @@ use crate::domain::worker::Worker;
 /// Ends the worker's assignments and leaves only a pseudonym. Their tasks must then be settled.
 pub async fn anonymise(conn: &mut Conn, worker: WorkerId) -> Result<()> {
     for statement in [
-        "UPDATE assignments SET external_id = NULL, return_url = NULL, feedback = NULL,
+        "UPDATE submissions s SET participant = w.pseudonym FROM workers w
+         WHERE w.id = $1 AND w.platform = 'prolific' AND (s.study_id, s.participant) = (w.study_id, w.external_id)",
+        "UPDATE platform_calls c
+         SET detail = replace(c.detail::text, to_jsonb(w.external_id)::text, to_jsonb(w.pseudonym)::text)::jsonb
+         FROM workers w WHERE w.id = $1 AND c.study_id = w.study_id
+             AND jsonb_path_exists(c.detail, '$.** ? (@ == $id)', jsonb_build_object('id', w.external_id))",
+        "UPDATE links l SET invitee = w.pseudonym, revoked_at = coalesce(l.revoked_at, now()) FROM workers w
+         WHERE w.id = $1 AND l.invitee IS NOT NULL AND l.id IN (SELECT link_id FROM assignments WHERE worker_id = $1)",
+        "UPDATE assignments SET external_id = NULL, return_url = NULL, feedback = NULL, credit_due_at = NULL,
                                 token = DEFAULT, code = DEFAULT WHERE worker_id = $1",
         "UPDATE workers SET external_id = pseudonym, erased_at = now(), practised_at = NULL, failed_tries = 0,
                             excluded_at = now(), exclusion_reason = 'erased on request' WHERE id = $1",

@@ -8,6 +8,7 @@ pub mod applications;
 pub mod assignments;
 pub mod attributes;
 pub mod audit;
+pub mod backup;
 pub mod ballots;
 pub mod browsing;
 pub mod bulk;
@@ -21,6 +22,7 @@ pub mod exports;
 pub mod features;
 pub mod images;
 pub mod imports;
+pub mod invariants;
 pub mod jobs;
 pub mod labels;
 pub mod links;
@@ -34,10 +36,11 @@ pub mod showings;
 pub mod site;
 pub mod sql;
 pub mod studies;
+mod target;
 pub mod tasks;
 pub mod types;
 pub mod workers;
 
-pub use db::{Conn, Db, StoreError};
+pub use db::{Conn, Db, STALL_LIMIT, StoreError};
 
 pub type Result<T> = std::result::Result<T, StoreError>;

@@ -7,8 +7,10 @@ pub mod crowd;
 pub mod errors;
 pub mod format;
 pub mod lead;
+mod monitoring;
 pub mod routing;
 mod server;
+mod traffic;
 
 pub use server::Server;
 
@@ -16,7 +18,7 @@ pub use server::Server;
 pub fn endpoints() -> Vec<routing::Endpoint> {
     [
         crowd::endpoints(),
-        server::endpoints(),
+        monitoring::endpoints(),
         api::endpoints(),
         lead::endpoints(),
     ]

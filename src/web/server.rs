@@ -1,28 +1,35 @@
 use std::net::TcpListener;
 use std::time::Duration;
 
-use actix_web::middleware::DefaultHeaders;
+use actix_web::middleware::{DefaultHeaders, from_fn};
 use actix_web::web::{self, Data};
-use actix_web::{HttpResponse, HttpServer};
+use actix_web::HttpServer;
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
+use nix::sys::socket::{Backlog, listen};
 
-use super::errors;
-use super::routing::{self, Endpoint, Gate};
+use super::traffic::{self, Traffic};
+use super::{errors, routing};
 use crate::config::ServerConfig;
 use crate::services::{self, App, Result};
 
 const DRAIN_SECONDS: u64 = 5;
 
-pub struct Server(actix_web::dev::Server, App);
+/// Longer than a worker takes over a pair.
+const KEEP_ALIVE: Duration = Duration::from_secs(30);
+
+pub struct Server(actix_web::dev::Server, App, Data<Traffic>);
 
 impl Server {
     pub fn new(app: App, listener: TcpListener, config: ServerConfig) -> Result<Self> {
-        let (shared_app, config) = (Data::new(app.clone()), Data::new(config));
+        make_room_for_a_crowd(&listener);
+let traffic = Data::new(Traffic::new(config.clone()));
+let (shared_app, shared_traffic, config) = (Data::new(app.clone()), traffic.clone(), Data::new(config));
         let server = HttpServer::new(move || {
             actix_web::App::new()
                 .app_data(shared_app.clone())
                 .app_data(config.clone())
                 .app_data(errors::json_config())
-                .app_data(errors::query_config())
+                .app_data(errors::query_config()).app_data(shared_traffic.clone()).wrap(from_fn(traffic::pass))
                 .wrap(
                     DefaultHeaders::new()
                         .add(("X-Content-Type-Options", "nosniff"))
@@ -33,21 +40,21 @@ impl Server {
         });
         Ok(Self(
             server
-                .shutdown_timeout(DRAIN_SECONDS)
+                .shutdown_timeout(DRAIN_SECONDS).keep_alive(KEEP_ALIVE).tcp_nodelay(true)
                 .listen(listener)?
-                .run(),
-            app,
+                .run(), app, traffic,
         ))
     }
 
     /// Serves until a signal asks it to stop.
     pub async fn run(self) -> Result<()> {
-        let app = &self.1;
+        let (app, traffic) = (&self.1, &self.2);
         let upkeep = async {
             tokio::join!(
                 // Arriving workers end old leases too. This covers the quiet times, when a late answer may wait.
                 every_second(async || services::crowd::release_expired(app).await.map(drop)),
-                every_second(async || services::prolific::poll(app).await),
+                every_second(async || { traffic.forget_quiet_addresses(); Ok(()) }),
+every_second(async || services::prolific::poll(app).await),
                 every_second(async || services::platforms::grant_credits(app).await),
             )
         };
@@ -59,13 +66,14 @@ impl Server {
     }
 }
 
-pub(super) fn endpoints() -> Vec<Endpoint> {
-    vec![Endpoint::new("GET /healthz", Gate::Crowd, health)]
-}
-
-async fn health(app: Data<App>) -> Result<HttpResponse> {
-    app.check_database().await?;
-    Ok(HttpResponse::Ok().content_type("text/plain").body("ok\n"))
+/// A crowd arrives all at once, and the usual defaults are 1,024 open files and a queue of 128.
+fn make_room_for_a_crowd(listener: &TcpListener) {
+    if let Ok((_, most)) = getrlimit(Resource::RLIMIT_NOFILE) {
+        // macOS refuses its own "unlimited".
+        let _ = setrlimit(Resource::RLIMIT_NOFILE, most.min(65_536), most)
+            .or_else(|_| setrlimit(Resource::RLIMIT_NOFILE, most.min(10_240), most));
+    }
+    let _ = listen(listener, Backlog::MAXCONN);
 }
 
 async fn every_second(chore: impl AsyncFn() -> Result<()>) {

@@ -11,7 +11,7 @@ use crate::domain::assignment::{Outcome, ReportReason, position_of};
 use crate::domain::text::{self, counted};
 use crate::services::{App, Error, Result, platforms};
 use crate::store;
-use crate::store::answers::Recorded;
+use crate::store::answers::{Recorded, Sent};
 
 #[derive(Debug, Deserialize, ToSchema)]
 pub struct Answer {
@@ -44,11 +44,9 @@ pub async fn answer(app: &App, token: &str, answer: &Answer) -> Result<()> {
         .elapsed_ms
         .filter(|ms| *ms >= 0.0)
         .map(|ms| ms.round() as i32);
-    let mut conn = app.db.connect().await?;
-    match store::answers::record(&mut conn, token, position, &choice, answer.seq, elapsed_ms)
-        .await?
-    {
-        Recorded::Saved => Ok(()),
+    let sent = Sent { token: token.to_owned(), position, choice: choice.clone(), seq: answer.seq, elapsed_ms };
+match app.ballot_box.cast(sent).await? {
+Recorded::Saved => Ok(()),
         Recorded::UnknownToken => Err(unknown_token()),
         Recorded::UnknownTask => Err(unknown_task()),
         Recorded::NotAnOption => Err(Error::Invalid(format!(
@@ -130,7 +128,7 @@ pub async fn finish(app: &App, token: &str, feedback: &str) -> Result<Receipt> {
             Outcome::Completed
         };
         seat.assignment = store::assignments::finish(&mut tx, id, outcome).await?;
-        if platforms::grants_credit(app, &seat.link)? {
+        if platforms::grants_credit(app, &seat.link).await? {
             store::credits::owe(&mut tx, id).await?;
         }
     }

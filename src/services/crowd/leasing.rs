@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::seat::Seat;
 use super::views::AssignmentView;
 use super::way_in;
+use crate::config::IdleLeases;
 use crate::domain::assignment::{AssignmentState, Outcome};
 use crate::domain::ids::TaskId;
 use crate::domain::link::{EntryQuery, Link, Platform};
@@ -19,6 +20,7 @@ use crate::store::{self, Conn};
 const CLAIM_TRIES: u32 = 5;
 /// Leases mostly end by being answered, well before they expire.
 const LONGEST_WAIT_S: i32 = 15;
+const WAIT_FOR_A_TURN_S: i32 = 5;
 
 /// Begins an assignment for someone who arrived through a link.
 pub async fn start(
@@ -33,7 +35,7 @@ pub async fn start(
     if (arrival.assignment.is_some() || link.invitee.is_some())
         && let Some(token) = store::assignments::resumable(&mut conn, &link, &arrival).await?
     {
-        return advance(&mut conn, &token).await;
+        return advance(app, &mut conn, &token).await;
     }
     if link.revoked {
         return Err(Error::Forbidden(
@@ -59,12 +61,12 @@ pub async fn start(
     )
     .await?;
     let token = store::assignments::find_or_add(&mut conn, link.id, worker, &arrival).await?;
-    advance(&mut conn, &token).await
+    advance(app, &mut conn, &token).await
 }
 
 /// The assignment as it stands. One that has no tasks yet is given some if it now can be.
 pub async fn current(app: &App, token: &str) -> Result<AssignmentView> {
-    advance(&mut app.db.connect().await?, token).await
+    advance(app, &mut app.db.connect().await?, token).await
 }
 
 pub async fn release_expired(app: &App) -> Result<i32> {
@@ -80,14 +82,14 @@ pub(super) async fn find_link(conn: &mut Conn, key: &str) -> Result<Link> {
     })
 }
 
-pub(super) async fn advance(conn: &mut Conn, token: &str) -> Result<AssignmentView> {
+pub(super) async fn advance(app: &App, conn: &mut Conn, token: &str) -> Result<AssignmentView> {
     store::places::release_expired(conn).await?;
     conn.begin().await?;
     let mut seat = Seat::lock(conn, token).await?;
     let waiting = if seat.has_begun() {
         None
     } else {
-        try_to_begin(conn, &mut seat).await?
+        try_to_begin(conn, &mut seat, app.idle_leases).await?
     };
     conn.commit().await?;
     match waiting {
@@ -97,7 +99,7 @@ pub(super) async fn advance(conn: &mut Conn, token: &str) -> Result<AssignmentVi
 }
 
 /// Returns what the worker must wait for or do first, if anything.
-async fn try_to_begin(tx: &mut Conn, seat: &mut Seat) -> Result<Option<AssignmentView>> {
+async fn try_to_begin(tx: &mut Conn, seat: &mut Seat, idle: Option<IdleLeases>) -> Result<Option<AssignmentView>> {
     let worker = store::workers::lock(tx, seat.assignment.worker_id).await?;
     if worker.failed_tries >= COMPREHENSION_TRIES {
         seat.assignment =
@@ -106,7 +108,7 @@ async fn try_to_begin(tx: &mut Conn, seat: &mut Seat) -> Result<Option<Assignmen
     }
     let wanted = allowance(tx, seat, &worker).await?;
     match hindrance(tx, seat, &worker, wanted).await? {
-        None => lease(tx, seat, wanted).await,
+        None => lease(tx, seat, wanted, idle).await,
         waiting => Ok(waiting),
     }
 }
@@ -170,13 +172,18 @@ async fn allowance(tx: &mut Conn, seat: &Seat, worker: &Worker) -> Result<i32> {
     })
 }
 
-async fn lease(tx: &mut Conn, seat: &mut Seat, wanted: i32) -> Result<Option<AssignmentView>> {
+async fn lease(tx: &mut Conn, seat: &mut Seat, wanted: i32, idle: Option<IdleLeases>) -> Result<Option<AssignmentView>> {
+if let Some(idle) = idle && store::assignments::unanswered(tx, seat.link.id).await? >= idle.per_link.into() {
+    return Ok(Some(all_leased(seat, WAIT_FOR_A_TURN_S)));
+}
     store::showings::announce(tx).await?;
     let mut retry_after_s = 1;
     for attempt in 0..CLAIM_TRIES {
         let claimed = store::places::claim(tx, &seat.link, &seat.assignment, wanted).await?;
         if !claimed.is_empty() {
             show(tx, seat, &claimed).await?;
+let (seconds, idle_seconds) = (seat.study.settings.lease_seconds, idle.map(|idle| idle.seconds));
+seat.assignment = store::assignments::start_lease(tx, seat.assignment.id, seconds, idle_seconds).await?;
             return Ok(None);
         }
         // An empty claim may only mean that others held the locks.
@@ -190,13 +197,14 @@ async fn lease(tx: &mut Conn, seat: &mut Seat, wanted: i32) -> Result<Option<Ass
             }
         }
     }
-    Ok(Some(AssignmentView {
-        retry_after_s: Some(retry_after_s),
-        ..seat.waiting(AssignmentState::AllLeased)
-    }))
+    Ok(Some(all_leased(seat, retry_after_s)))
 }
 
-async fn show(tx: &mut Conn, seat: &mut Seat, claimed: &[TaskId]) -> Result<()> {
+fn all_leased(seat: &Seat, retry_after_s: i32) -> AssignmentView {
+AssignmentView { retry_after_s: Some(retry_after_s), ..seat.waiting(AssignmentState::AllLeased) }
+}
+
+async fn show(tx: &mut Conn, seat: &Seat, claimed: &[TaskId]) -> Result<()> {
     let (settings, worker) = (&seat.study.settings, seat.assignment.worker_id);
     let work = store::tasks::by_ids(tx, claimed).await?;
     let question = work[0].question;
@@ -218,7 +226,6 @@ async fn show(tx: &mut Conn, seat: &mut Seat, claimed: &[TaskId]) -> Result<()> 
     };
     let showings = batch.arrange(&mut seed::rng(rand::random(), "batch"));
     store::showings::insert(tx, seat.assignment.id, &showings).await?;
-    seat.assignment =
-        store::assignments::start_lease(tx, seat.assignment.id, settings.lease_seconds).await?;
+    
     Ok(())
 }

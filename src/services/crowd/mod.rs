@@ -2,6 +2,7 @@
 //! answer, or which tasks are gold or repeats.
 
 mod answering;
+mod ballot_box;
 mod leasing;
 mod page;
 mod present;
@@ -10,6 +11,7 @@ pub mod views;
 mod way_in;
 
 pub use answering::{Answer, Report, answer, finish, report};
+pub use ballot_box::BallotBox;
 pub use leasing::{current, release_expired, start};
 pub use page::{Mode, WorkerPage, entry_page, preview_page};
 pub use way_in::{ConsentReply, PracticeReply, consent, practise};

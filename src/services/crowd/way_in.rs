@@ -49,7 +49,7 @@ pub async fn consent(app: &App, token: &str, reply: &ConsentReply) -> Result<Ass
         }
     }
     conn.commit().await?;
-    advance(&mut conn, token).await
+    advance(app, &mut conn, token).await
 }
 
 /// Ends the practice, and marks the comprehension check if the study has one.
@@ -78,7 +78,7 @@ pub async fn practise(app: &App, token: &str, reply: &PracticeReply) -> Result<A
         store::workers::record_try(&mut conn, worker.id, passed).await?;
     }
     conn.commit().await?;
-    advance(&mut conn, token).await
+    advance(app, &mut conn, token).await
 }
 
 pub(super) async fn next_step(

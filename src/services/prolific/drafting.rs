@@ -71,7 +71,7 @@ pub async fn connect(app: &App, actor: &Actor, study: &Study, token: Secret) -> 
         )
         .await?;
     app.secrets
-        .put(&study.preview_key, SecretKind::ProlificToken, &api.token)?;
+        .put(&study.preview_key, SecretKind::ProlificToken, &api.token).await?;
     tx.commit().await?;
     Ok(currency)
 }
@@ -113,7 +113,7 @@ pub async fn draft(
     study: &Study,
     request: &DraftRequest,
 ) -> Result<Status> {
-    let api = account(app, study)?;
+    let api = account(app, study).await?;
     let title = text::required_line("The title", &request.title, 200)?;
     text::within("The description", &request.description, 5_000)?;
     let currency = api.currency().await.map_err(failed)?;

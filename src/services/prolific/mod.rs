@@ -68,15 +68,15 @@ impl Drafted {
         let recruitment = recruitment(&mut app.db.connect().await?, study).await?;
         let remote = recruitment.remote_id.clone().ok_or_else(not_drafted)?;
         Ok(Self {
-            api: account(app, study)?,
+            api: account(app, study).await?,
             recruitment,
             remote,
         })
     }
 }
 
-pub(super) fn account(app: &App, study: &Study) -> Result<Prolific> {
-    let token = app.secrets.get(&study.preview_key, SecretKind::ProlificToken)?.ok_or_else(|| {
+pub(super) async fn account(app: &App, study: &Study) -> Result<Prolific> {
+    let token = app.secrets.get(&study.preview_key, SecretKind::ProlificToken).await?.ok_or_else(|| {
         Error::Conflict("The study is not connected to Prolific. Give it your API token first (`prominent prolific connect`).".into())
     })?;
     Ok(Prolific {

@@ -82,7 +82,7 @@ pub async fn compare(app: &App, from: &Release, to: &Release) -> Result<Comparis
 }
 
 struct Side {
-    folder: PathBuf,
+    folder: crate::blobs::LocalFolder,
     manifest: Manifest,
 }
 
@@ -142,7 +142,7 @@ impl Side {
         if !self.manifest.files.contains_key(&name) {
             return Ok(Vec::new());
         }
-        let content = Content::open(&self.folder.join(&name));
+        let content = Content::open(&self.folder.path.join(&name));
         let content = content.map_err(|cause| Error::file(Path::new(&name), cause))?;
         Ok(Table::stream(&name, content.input(), columns)?.read(parse)?)
     }

@@ -18,7 +18,7 @@ use serde_json::json;
 use super::export::folder::{self, Draft, MANIFEST};
 use super::export::{Manifest, Options, Publication, Tables, off_server};
 use super::{Actor, App, Error, Result, blocking};
-use crate::blobs;
+use crate::blobs::{self, LocalFolder};
 use crate::domain::dataset::Format;
 use crate::domain::ids::WorkerId;
 use crate::domain::study::Study;
@@ -51,7 +51,7 @@ pub async fn create(app: &App, actor: &Actor, study: &Study, new: &NewRelease) -
         // When the database went away, the record may have been committed after all.
         frozen.await.inspect_err(|error| {
             if !matches!(error, Error::Unavailable(_)) {
-                let _ = fs::remove_dir_all(app.blobs.release_folder(&key));
+                let _ = app.blobs.storage.remove_folder(&blobs::release_folder(&key));
             }
         })
     })
@@ -68,7 +68,8 @@ async fn freeze(
     // Hugging Face reads one format for a whole folder, and only Parquet holds images.
     let mut formats = vec![options.format, Format::Parquet];
     formats.dedup();
-    let mut draft = Draft::begin(&app.blobs.release_folder(key), &formats)?;
+    let scratch = app.blobs.storage.scratch()?;
+let mut draft = Draft::begin(scratch.path(), &formats)?;
     let mut snapshot = app.db.snapshot().await?;
     let tables = Tables::write(app, &mut snapshot, &mut draft, study, options, true).await?;
     if tables.workers.is_empty() {
@@ -97,6 +98,7 @@ async fn freeze(
     let bytes = manifest.to_bytes();
     draft.add_checksums(&bytes)?;
     draft.publish(&bytes)?;
+app.blobs.storage.put_folder(&blobs::release_folder(key), scratch)?;
     let release = Release {
         name,
         folder: key.to_owned(),
@@ -171,7 +173,7 @@ pub async fn build(app: &App, release: &Release, folder: &Path) -> Result<()> {
         let (stored, bytes, manifest) = open(&app, &release)?;
         let mut draft = Draft::begin(&folder, &[])?;
         for (name, file) in &manifest.files {
-            let content = File::open(stored.join(name)).map_err(|_| damaged(&release, name))?;
+            let content = File::open(stored.path.join(name)).map_err(|_| damaged(&release, name))?;
             draft.add(name, content)?;
             if draft.files()[name].sha256 != file.sha256 {
                 return Err(damaged(&release, name));
@@ -190,10 +192,16 @@ pub async fn archive(app: &App, release: &Release) -> Result<File> {
     blocking(move || folder::zip(scratch.path(), &data_dir)).await
 }
 
+/// Holds the stored files to their checksums. It blocks.
+pub(super) fn check_stored(app: &App, release: &Release) -> Result<()> {
+    let (stored, ..) = open(app, release)?;
+    verify(&stored.path).map(drop)
+}
+
 /// The stored folder, and its manifest as bytes and as a value. It blocks.
-fn open(app: &App, release: &Release) -> Result<(PathBuf, Vec<u8>, Manifest)> {
-    let stored = app.blobs.release_folder(&release.folder);
-    let bytes = fs::read(stored.join(MANIFEST)).unwrap_or_default();
+fn open(app: &App, release: &Release) -> Result<(LocalFolder, Vec<u8>, Manifest)> {
+    let stored = app.blobs.storage.local_folder(&blobs::release_folder(&release.folder))?;
+    let bytes = fs::read(stored.path.join(MANIFEST)).unwrap_or_default();
     match serde_json::from_slice(&bytes) {
         Ok(manifest) if blobs::hash(&bytes) == release.checksum => Ok((stored, bytes, manifest)),
         _ => Err(damaged(release, MANIFEST)),
@@ -202,7 +210,7 @@ fn open(app: &App, release: &Release) -> Result<(PathBuf, Vec<u8>, Manifest)> {
 
 fn damaged(release: &Release, file: &str) -> Error {
     Error::Conflict(format!(
-        "The data folder's copy of {file} in the release {:?} is missing or changed. Check --data-dir, or restore a backup.",
+        "The stored copy of {file} in the release {:?} is missing or changed. Check --data-dir, or restore a backup.",
         release.name
     ))
 }

@@ -9,7 +9,7 @@ use url::form_urlencoded;
 use crate::domain::account::{Lead, Role};
 use crate::domain::paging::Page;
 use crate::domain::study::Study;
-use crate::services::Error;
+use crate::services::{App, Error};
 use crate::web::format;
 use crate::web::routing::{Access, Caller};
 
@@ -27,6 +27,7 @@ pub struct Frame {
     pub section: String,
     role: Option<Role>,
     query: String,
+    app: Option<App>,
 }
 
 pub struct MenuItem {
@@ -105,6 +106,7 @@ impl Frame {
             section,
             role: access.map(|access| access.role),
             query: request.query_string().to_owned(),
+app: caller.map(|caller| caller.app.clone()),
         }
     }
 
@@ -113,6 +115,15 @@ impl Frame {
             title: title.into(),
             ..self
         }
+    }
+
+    /// Empty unless a large study's figures were computed before this page was asked for.
+    pub fn figures_age(&self) -> String {
+        let as_of = self.app.as_ref().and_then(App::figures_as_of);
+        as_of.map_or_else(String::new, |moment| {
+            let moment = moment.format("%H:%M:%S UTC on %-d %B");
+            format!("Figures as of {moment}. A study this large is counted again in the background.")
+        })
     }
 
     pub fn edits(&self) -> bool {

@@ -18,6 +18,7 @@ use crate::services::accounts::credentials::{self, Visitor};
 use crate::services::accounts::{Holder, Membership, members};
 use crate::services::{Actor, App, Error, Result};
 use crate::web::lead::error_page;
+use crate::web::traffic::client_address;
 
 pub const SESSION_COOKIE: &str = "prominent_session";
 
@@ -76,7 +77,7 @@ pub(super) async fn guard(
     request: ServiceRequest,
     next: Next<BoxBody>,
 ) -> actix_web::Result<ServiceResponse> {
-    let is_page = request.method().is_safe() && !request.path().starts_with("/api/");
+    let is_page = is_page(request.request());
     let mut response = match admit(gate, request.request()).await {
         Ok(()) => next.call(request).await?,
         Err(Error::Unauthenticated(_)) if is_page => {
@@ -101,6 +102,10 @@ pub(super) async fn guard(
         );
     }
     Ok(response)
+}
+
+fn is_page(request: &HttpRequest) -> bool {
+request.method().is_safe() && !request.path().starts_with("/api/")
 }
 
 async fn admit(gate: Gate, request: &HttpRequest) -> Result<()> {
@@ -139,9 +144,7 @@ async fn admit(gate: Gate, request: &HttpRequest) -> Result<()> {
 
 async fn identify(request: &HttpRequest) -> Result<Option<Caller>> {
     let app = shared::<App>(request)?;
-    let caller = |holder, csrf_token| Caller {
-        app: app.clone(),
-        holder,
+    let caller = |holder, csrf_token| Caller { app: if is_page(request) { app.for_page() } else { app.clone() }, holder,
         csrf_token,
     };
     if let Some(token) = header_text(request, "authorization").strip_prefix("Bearer ") {
@@ -199,17 +202,15 @@ fn visitor(request: &HttpRequest) -> Result<Visitor> {
         .map(|name| if name == "Edg" { "Edge" } else { name });
     let system = first(&["Android", "iPhone", "iPad", "Windows", "Mac", "Linux"])
         .map(|name| format!(" on {name}"));
-    Ok(Visitor {
-        address: request
-            .peer_addr()
-            .map(|peer| peer.ip().to_string())
+    let config = shared::<ServerConfig>(request)?;
+Ok(Visitor { address: client_address(request, config).map(|address| address.to_string())
             .unwrap_or_default(),
         browser: format!(
             "{}{}",
             browser.unwrap_or("A browser"),
             system.unwrap_or_default()
         ),
-        throttled: shared::<ServerConfig>(request)?.rate_limit,
+        throttled: config.rate_limit.is_some(),
     })
 }
 

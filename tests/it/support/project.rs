@@ -139,6 +139,7 @@ impl Project {
     pub async fn app(&self) -> App {
         let config = Config {
             platforms: Default::default(),
+object_store: None,
             data_dir: self.path("data"),
             database_url: self.database.as_ref().map(|database| database.url.clone()),
             weights_dir: std::env::var_os("PROMINENT_WEIGHTS_DIR").map(Into::into),

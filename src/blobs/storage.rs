@@ -1,0 +1,138 @@
+//! Files by key, in the data folder or in a bucket. A key is a relative path. Every call blocks.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tempfile::{NamedTempFile, TempDir};
+use walkdir::WalkDir;
+
+use super::bucket::Bucket;
+
+#[derive(Clone, Debug)]
+pub struct Storage {
+    data_dir: PathBuf,
+    bucket: Option<Arc<Bucket>>,
+}
+
+/// A stored folder as files on this machine, for as long as it is kept.
+pub struct LocalFolder {
+    pub path: PathBuf,
+    _download: Option<TempDir>,
+}
+
+impl Storage {
+    pub fn open(data_dir: &Path, bucket_url: Option<&str>) -> io::Result<Self> {
+        Ok(Self {
+            data_dir: data_dir.to_owned(),
+            bucket: bucket_url.map(Bucket::open).transpose()?.map(Arc::new),
+        })
+    }
+
+    /// The file is whole or absent, even after a power cut.
+    pub fn put(&self, key: &str, content: &mut dyn Read) -> io::Result<()> {
+        match &self.bucket {
+            Some(bucket) => bucket.put(key, content),
+            None => write_whole(&self.data_dir.join(key), content),
+        }
+    }
+
+    pub fn reader(&self, key: &str) -> io::Result<Box<dyn Read>> {
+        Ok(match &self.bucket {
+            Some(bucket) => Box::new(bucket.reader(key)?),
+            None => Box::new(File::open(self.data_dir.join(key))?),
+        })
+    }
+
+    pub fn get(&self, key: &str) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.reader(key)?.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    pub fn has(&self, key: &str) -> io::Result<bool> {
+        match &self.bucket {
+            Some(bucket) => bucket.has(key),
+            None => self.data_dir.join(key).try_exists(),
+        }
+    }
+
+    /// The keys below a folder, in order.
+    pub fn list(&self, folder: &str) -> io::Result<Vec<String>> {
+        match &self.bucket {
+            Some(bucket) => bucket.list(folder),
+            None => keys_below(&self.data_dir, folder),
+        }
+    }
+
+    /// A folder on the same disk as the data folder, which goes when it is dropped.
+    pub fn scratch(&self) -> io::Result<TempDir> {
+        tempfile::tempdir_in(&self.data_dir)
+    }
+
+    pub fn put_folder(&self, folder: &str, files: TempDir) -> io::Result<()> {
+        if self.bucket.is_some() {
+            return keys_below(files.path(), "")?.iter().try_for_each(|name| {
+                self.put(&format!("{folder}/{name}"), &mut File::open(files.path().join(name))?)
+            });
+        }
+        let path = self.data_dir.join(folder);
+        let parent = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+        fs::create_dir_all(parent)?;
+        fs::rename(files.path(), &path)?;
+        File::open(parent)?.sync_all()
+    }
+
+    pub fn local_folder(&self, folder: &str) -> io::Result<LocalFolder> {
+        if self.bucket.is_none() {
+            return Ok(LocalFolder { path: self.data_dir.join(folder), _download: None });
+        }
+        let download = self.scratch()?;
+        for key in self.list(folder)? {
+            let path = download.path().join(&key);
+            fs::create_dir_all(path.parent().unwrap_or(download.path()))?;
+            io::copy(&mut self.reader(&key)?, &mut File::create(path)?)?;
+        }
+        Ok(LocalFolder { path: download.path().join(folder), _download: Some(download) })
+    }
+
+    /// A folder that is not there is no error.
+    pub fn remove_folder(&self, folder: &str) -> io::Result<()> {
+        match &self.bucket {
+            Some(bucket) => bucket.list(folder)?.iter().try_for_each(|key| bucket.remove(key)),
+            None => match fs::remove_dir_all(self.data_dir.join(folder)) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+                removed => removed,
+            },
+        }
+    }
+}
+
+fn keys_below(root: &Path, folder: &str) -> io::Result<Vec<String>> {
+    let mut keys = Vec::new();
+    for entry in WalkDir::new(root.join(folder)).sort_by_file_name() {
+        let entry = match entry.map_err(io::Error::from) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
+            entry => entry?,
+        };
+        let is_draft = entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX);
+        if entry.file_type().is_file() && !is_draft && let Ok(key) = entry.path().strip_prefix(root) {
+            keys.push(key.to_string_lossy().into_owned());
+        }
+    }
+    Ok(keys)
+}
+
+const DRAFT_PREFIX: &str = ".unfinished-";
+
+/// Writes a private file that, even after a power cut, is whole or absent.
+pub fn write_whole(path: &Path, mut content: impl Read) -> io::Result<()> {
+    let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+    fs::create_dir_all(folder)?;
+    let mut draft = NamedTempFile::with_prefix_in(DRAFT_PREFIX, folder)?;
+    io::copy(&mut content, &mut draft)?;
+    draft.as_file().sync_data()?;
+    draft.persist(path)?;
+    File::open(folder)?.sync_all()
+}

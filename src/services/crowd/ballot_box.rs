@@ -1,0 +1,55 @@
+//! Answers that arrive while one commit is under way share the next one.
+
+use tokio::sync::{mpsc, oneshot};
+
+use crate::services::Result;
+use crate::store::answers::{self, Recorded, Sent};
+use crate::store::{Db, STALL_LIMIT};
+
+const LARGEST_COMMIT: usize = 256;
+
+/// An answer, and the way to say that it is committed. Dropping that says "not this way".
+type Waiting = (Sent, oneshot::Sender<()>);
+
+#[derive(Clone)]
+pub struct BallotBox {
+    queue: mpsc::Sender<Waiting>,
+    db: Db,
+}
+
+impl BallotBox {
+    /// Its writer runs until the last clone is dropped.
+    pub fn open(db: &Db) -> Result<Self> {
+        let (queue, waiting) = mpsc::channel(16 * LARGEST_COMMIT);
+        tokio::spawn(write(db.reserved()?, waiting));
+        Ok(Self { queue, db: db.clone() })
+    }
+
+    /// Returns once the answer is committed, or refused.
+    pub(super) async fn cast(&self, sent: Sent) -> Result<Recorded> {
+        let (saved, told) = oneshot::channel();
+        if self.queue.try_send((sent.clone(), saved)).is_ok()
+            && let Ok(Ok(())) = tokio::time::timeout(STALL_LIMIT, told).await
+        {
+            return Ok(Recorded::Saved);
+        }
+        // Recording is safe to repeat, so it does not matter how far the shared commit came.
+        Ok(answers::record(&mut self.db.connect().await?, &sent).await?)
+    }
+}
+
+async fn write(db: Db, mut queue: mpsc::Receiver<Waiting>) {
+    let mut waiting = Vec::new();
+    while queue.recv_many(&mut waiting, LARGEST_COMMIT).await > 0 {
+        let (sent, askers): (Vec<_>, Vec<_>) = waiting.drain(..).unzip();
+        let commit = async { answers::record_leased(&mut db.connect().await?, &sent).await };
+        let saved = commit.await.unwrap_or_else(|error| {
+            tracing::debug!("answers are recorded one by one after {error:?}");
+            Vec::new()
+        });
+        for (_, asker) in (0..).zip(askers).filter(|(index, _)| saved.contains(index)) {
+            // The worker may have gone. Their page sends the answer again.
+            let _ = asker.send(());
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Whole tables out and in, as `COPY` text, which every version of PostgreSQL reads. Every call blocks.
+//!
+//! Names in statements come from the catalogue, quoted by it, and never from a backup.
+
+use std::io::{self, Read, Write};
+
+use postgres::Client;
+
+use super::{Db, Result};
+
+pub struct Table {
+    pub name: String,
+    /// As `name (column, …)`, without the generated columns.
+    with_columns: String,
+}
+
+pub struct Transfer(Client);
+
+impl Transfer {
+    /// Every table is read as it was at one moment.
+    pub fn outward(db: &Db) -> Result<Self> {
+        Self::begin(db, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+    }
+
+    /// Nothing is stored until [`Transfer::commit`].
+    pub fn inward(db: &Db) -> Result<Self> {
+        Self::begin(db, "BEGIN")
+    }
+
+    fn begin(db: &Db, begin: &str) -> Result<Self> {
+        let mut client = db.blocking_client()?;
+        client.batch_execute(begin)?;
+        client.batch_execute("SET LOCAL datestyle = ISO; SET LOCAL extra_float_digits = 3; SET LOCAL statement_timeout = 0")?;
+        Ok(Self(client))
+    }
+
+    pub fn migrations(&mut self) -> Result<Vec<String>> {
+        self.texts("SELECT version::text FROM __diesel_schema_migrations ORDER BY 1")
+    }
+
+    pub fn tables(&mut self) -> Result<Vec<Table>> {
+        let rows = self.0.query(
+            "SELECT quote_ident(relname), string_agg(quote_ident(attname), ', ' ORDER BY attnum)
+             FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
+             WHERE relnamespace = current_schema()::regnamespace AND relkind = 'r'
+                 AND relname <> '__diesel_schema_migrations'
+                 AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
+             GROUP BY relname ORDER BY relname",
+            &[],
+        )?;
+        let table = |row: &postgres::Row| Table {
+            name: row.get(0),
+            with_columns: format!("{} ({})", row.get::<_, &str>(0), row.get::<_, &str>(1)),
+        };
+        Ok(rows.iter().map(table).collect())
+    }
+
+    /// Studies and answers.
+    pub fn counts(&mut self) -> Result<(i64, i64)> {
+        let row = self.0.query_one("SELECT (SELECT count(*) FROM studies), (SELECT count(*) FROM answers)", &[])?;
+        Ok((row.get(0), row.get(1)))
+    }
+
+    /// Whether anyone has made a study or chosen a password. Neither can happen until this ends.
+    pub fn is_in_use(&mut self) -> Result<bool> {
+        self.0.batch_execute("LOCK TABLE studies, leads IN SHARE MODE")?;
+        let query = "SELECT EXISTS (SELECT FROM studies) OR EXISTS (SELECT FROM leads WHERE has_password)";
+        Ok(self.0.query_one(query, &[])?.get(0))
+    }
+
+    /// The inner error is that of the file.
+    pub fn copy_out(&mut self, table: &Table, to: &mut dyn Write) -> Result<io::Result<u64>> {
+        Ok(io::copy(&mut self.0.copy_out(&format!("COPY {} TO STDOUT", table.with_columns))?, to))
+    }
+
+    /// Empties the tables and suspends their rules. Returns the statements that bring those back.
+    pub fn clear(&mut self, tables: &[Table]) -> Result<Vec<String>> {
+        let foreign_keys = "FROM pg_constraint WHERE contype = 'f' AND connamespace = current_schema()::regnamespace";
+        let mut undo = self.texts(&format!(
+            "SELECT format('ALTER TABLE %s ADD CONSTRAINT %I %s', conrelid::regclass, conname, pg_get_constraintdef(oid)) {foreign_keys}"
+        ))?;
+        let mut steps = self.texts(&format!(
+            "SELECT format('ALTER TABLE %s DROP CONSTRAINT %I', conrelid::regclass, conname) {foreign_keys}"
+        ))?;
+        for Table { name, .. } in tables {
+            steps.push(format!("TRUNCATE {name}; ALTER TABLE {name} DISABLE TRIGGER USER"));
+            undo.push(format!("ALTER TABLE {name} ENABLE TRIGGER USER; ANALYZE {name}"));
+        }
+        self.0.batch_execute(&steps.join(";"))?;
+        Ok(undo)
+    }
+
+    /// The inner error is that of the file.
+    pub fn copy_in(&mut self, table: &Table, from: &mut dyn Read) -> Result<io::Result<u64>> {
+        let mut writer = self.0.copy_in(&format!("COPY {} FROM STDIN", table.with_columns))?;
+        match io::copy(from, &mut writer) {
+            Ok(_) => Ok(Ok(writer.finish()?)),
+            failed => Ok(failed),
+        }
+    }
+
+    /// `undo` is from [`Transfer::clear`].
+    pub fn commit(mut self, undo: &[String]) -> Result<()> {
+        let counters = self.texts(
+            "SELECT format('SELECT setval(%L, max(%I)) FROM %I',
+                           pg_get_serial_sequence(quote_ident(table_name), column_name), column_name, table_name)
+             FROM information_schema.columns WHERE table_schema = current_schema() AND is_identity = 'YES'",
+        )?;
+        self.0.batch_execute(&[undo, &counters].concat().join(";"))?;
+        Ok(self.0.batch_execute("COMMIT")?)
+    }
+
+    fn texts(&mut self, query: &str) -> Result<Vec<String>> {
+        Ok(self.0.query(query, &[])?.iter().map(|row| row.get(0)).collect())
+    }
+}
