@@ -1,8 +1,12 @@
 //! The starting point of every HTTP client and TLS connection.
 
+use std::sync::Arc;
+
+use rustls::crypto::CryptoProvider;
+
 /// It trusts the system's TLS roots.
 pub fn client_builder() -> reqwest::ClientBuilder {
-    choose_cryptography();
+    cryptography();
     reqwest::Client::builder().user_agent(concat!("prominent/", env!("CARGO_PKG_VERSION")))
 }
 
@@ -10,7 +14,10 @@ pub fn client_builder() -> reqwest::ClientBuilder {
     deprecated,
     reason = "ring lacks post-quantum key exchange, but builds in seconds with no tools"
 )]
-pub fn choose_cryptography() {
+/// Also makes it the default, which libraries use.
+pub fn cryptography() -> Arc<CryptoProvider> {
+    let provider = rustls::crypto::ring::default_provider();
     // This fails only when a provider is installed already.
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    let _ = provider.clone().install_default();
+    Arc::new(provider)
 }

@@ -18,8 +18,12 @@ use tokio::runtime::{Builder, Runtime};
 const PART_BYTES: u64 = 8 << 20;
 
 /// Its own threads, so that a call can wait on any other.
-static RUNTIME: LazyLock<io::Result<Runtime>> =
-    LazyLock::new(|| Builder::new_multi_thread().worker_threads(2).enable_all().build());
+static RUNTIME: LazyLock<io::Result<Runtime>> = LazyLock::new(|| {
+    Builder::new_multi_thread()
+        .worker_threads(2)
+        .enable_all()
+        .build()
+});
 
 #[derive(Clone, Debug)]
 pub(super) struct Bucket(Arc<dyn ObjectStore>);
@@ -27,11 +31,14 @@ pub(super) struct Bucket(Arc<dyn ObjectStore>);
 impl Bucket {
     /// `s3://BUCKET/FOLDER`. The `AWS_` variables give the endpoint, the region and the keys.
     pub fn open(url: &str) -> io::Result<Self> {
-        let place = url.strip_prefix("s3://").filter(|place| !place.is_empty()).ok_or_else(|| {
-            io::Error::other("Give --object-store as s3://BUCKET or s3://BUCKET/FOLDER.")
-        })?;
+        let place = url
+            .strip_prefix("s3://")
+            .filter(|place| !place.is_empty())
+            .ok_or_else(|| {
+                io::Error::other("Give --object-store as s3://BUCKET or s3://BUCKET/FOLDER.")
+            })?;
         let (name, folder) = place.split_once('/').unwrap_or((place, ""));
-        crate::outbound::choose_cryptography();
+        crate::outbound::cryptography();
         let builder = AmazonS3Builder::from_env();
         let is_given = |key| builder.get_config_value(&key).is_some();
         // Left alone, the library would ask a cloud's metadata address for keys, and hang elsewhere.
@@ -45,7 +52,10 @@ impl Bucket {
         }
         let store = builder
             .with_bucket_name(name)
-            .with_config(AmazonS3ConfigKey::Client(ClientConfigKey::AllowHttp), "true")
+            .with_config(
+                AmazonS3ConfigKey::Client(ClientConfigKey::AllowHttp),
+                "true",
+            )
             .with_retry(RetryConfig {
                 max_retries: 4,
                 retry_timeout: Duration::from_secs(15),
@@ -70,7 +80,13 @@ impl Bucket {
 
     pub fn reader(&self, key: &str) -> io::Result<impl Read + use<>> {
         let (store, path) = (self.0.clone(), path(key)?);
-        let mut download = Download { store, path, part: Bytes::new(), fetched: 0, size: 0 };
+        let mut download = Download {
+            store,
+            path,
+            part: Bytes::new(),
+            fetched: 0,
+            size: 0,
+        };
         download.fetch()?;
         Ok(download)
     }
@@ -85,7 +101,8 @@ impl Bucket {
 
     pub fn list(&self, folder: &str) -> io::Result<Vec<String>> {
         let listing = self.0.list(Some(&path(folder)?));
-        let mut keys: Vec<String> = wait(listing.map_ok(|file| file.location.into()).try_collect())?;
+        let mut keys: Vec<String> =
+            wait(listing.map_ok(|file| file.location.into()).try_collect())?;
         keys.sort();
         Ok(keys)
     }
@@ -106,10 +123,17 @@ struct Download {
 
 impl Download {
     fn fetch(&mut self) -> io::Result<()> {
-        let (store, path, from, size) = (self.store.clone(), self.path.clone(), self.fetched, self.size);
+        let (store, path, from, size) = (
+            self.store.clone(),
+            self.path.clone(),
+            self.fetched,
+            self.size,
+        );
         (self.part, self.size) = wait(async move {
             if from > 0 {
-                let part = store.get_range(&path, from..size.min(from + PART_BYTES)).await?;
+                let part = store
+                    .get_range(&path, from..size.min(from + PART_BYTES))
+                    .await?;
                 return Ok((part, size));
             }
             // No range at first, since a store refuses any range of an empty file.
@@ -141,7 +165,9 @@ fn path(key: &str) -> io::Result<Path> {
 fn wait<T: Send + 'static>(
     call: impl Future<Output = object_store::Result<T>> + Send + 'static,
 ) -> io::Result<T> {
-    let runtime = RUNTIME.as_ref().map_err(|error| io::Error::other(error.to_string()))?;
+    let runtime = RUNTIME
+        .as_ref()
+        .map_err(|error| io::Error::other(error.to_string()))?;
     let (done, outcome) = mpsc::channel();
     runtime.spawn(async move { drop(done.send(call.await)) });
     outcome.recv().map_err(io::Error::other)?.map_err(failed)
@@ -156,5 +182,8 @@ fn failed(error: object_store::Error) -> io::Error {
 
 fn failed_io(error: io::Error) -> io::Error {
     let advice = "Check --object-store, AWS_ENDPOINT and the keys.";
-    io::Error::new(io::ErrorKind::NotConnected, format!("The object store failed: {error}. {advice}"))
+    io::Error::new(
+        io::ErrorKind::NotConnected,
+        format!("The object store failed: {error}. {advice}"),
+    )
 }

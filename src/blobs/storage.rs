@@ -74,7 +74,10 @@ impl Storage {
     pub fn put_folder(&self, folder: &str, files: TempDir) -> io::Result<()> {
         if self.bucket.is_some() {
             return keys_below(files.path(), "")?.iter().try_for_each(|name| {
-                self.put(&format!("{folder}/{name}"), &mut File::open(files.path().join(name))?)
+                self.put(
+                    &format!("{folder}/{name}"),
+                    &mut File::open(files.path().join(name))?,
+                )
             });
         }
         let path = self.data_dir.join(folder);
@@ -86,7 +89,10 @@ impl Storage {
 
     pub fn local_folder(&self, folder: &str) -> io::Result<LocalFolder> {
         if self.bucket.is_none() {
-            return Ok(LocalFolder { path: self.data_dir.join(folder), _download: None });
+            return Ok(LocalFolder {
+                path: self.data_dir.join(folder),
+                _download: None,
+            });
         }
         let download = self.scratch()?;
         for key in self.list(folder)? {
@@ -94,13 +100,19 @@ impl Storage {
             fs::create_dir_all(path.parent().unwrap_or(download.path()))?;
             io::copy(&mut self.reader(&key)?, &mut File::create(path)?)?;
         }
-        Ok(LocalFolder { path: download.path().join(folder), _download: Some(download) })
+        Ok(LocalFolder {
+            path: download.path().join(folder),
+            _download: Some(download),
+        })
     }
 
     /// A folder that is not there is no error.
     pub fn remove_folder(&self, folder: &str) -> io::Result<()> {
         match &self.bucket {
-            Some(bucket) => bucket.list(folder)?.iter().try_for_each(|key| bucket.remove(key)),
+            Some(bucket) => bucket
+                .list(folder)?
+                .iter()
+                .try_for_each(|key| bucket.remove(key)),
             None => match fs::remove_dir_all(self.data_dir.join(folder)) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
                 removed => removed,
@@ -116,8 +128,14 @@ fn keys_below(root: &Path, folder: &str) -> io::Result<Vec<String>> {
             Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
             entry => entry?,
         };
-        let is_draft = entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX);
-        if entry.file_type().is_file() && !is_draft && let Ok(key) = entry.path().strip_prefix(root) {
+        let is_draft = entry
+            .file_name()
+            .to_string_lossy()
+            .starts_with(DRAFT_PREFIX);
+        if entry.file_type().is_file()
+            && !is_draft
+            && let Ok(key) = entry.path().strip_prefix(root)
+        {
             keys.push(key.to_string_lossy().into_owned());
         }
     }

@@ -76,7 +76,13 @@ struct Cli {
     )]
     database_url: Option<String>,
     /// An S3-compatible store for images, models and releases, as s3://BUCKET/FOLDER
-    #[arg(long, global = true, env = "PROMINENT_OBJECT_STORE", value_name = "URL", help_heading = "Global options")]
+    #[arg(
+        long,
+        global = true,
+        env = "PROMINENT_OBJECT_STORE",
+        value_name = "URL",
+        help_heading = "Global options"
+    )]
     object_store: Option<String>,
     #[command(flatten)]
     logging: logging::Args,
@@ -209,11 +215,11 @@ enum Command {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     cli.logging.start();
-let config = Config {
+    let config = Config {
         data_dir: cli.data_dir.unwrap_or_else(config::default_data_dir),
         database_url: cli.database_url.filter(|url| !url.is_empty()),
         object_store: cli.object_store.filter(|url| !url.is_empty()),
-weights_dir: cli.weights_dir,
+        weights_dir: cli.weights_dir,
         platforms: PlatformConfig {
             prolific_origin: cli.prolific_origin,
             sona_origins: cli.sona_origins,
@@ -277,6 +283,6 @@ async fn run(command: Command, context: &Context) -> Result<()> {
         Command::Account(command) => account::run(command, context).await,
         Command::Log(args) => records::log(args, context).await,
         Command::Operating(command) => operating::run(command, context).await,
-Command::SuperviseDatabase => Ok(crate::cluster::supervise(&context.config.data_dir)?),
+        Command::SuperviseDatabase => Ok(crate::cluster::supervise(&context.config.data_dir)?),
     }
 }

@@ -35,7 +35,9 @@ pub async fn run(command: Command, context: &Context) -> Result<()> {
     match command {
         Command::Backup { file } => {
             let contents = backup::write(context.app().await?, &file).await?;
-            context.report(&contents, || format!("Wrote {} to {}.", summary(&contents), file.display()))
+            context.report(&contents, || {
+                format!("Wrote {} to {}.", summary(&contents), file.display())
+            })
         }
         Command::Restore { file } => {
             let contents = backup::restore(context.config.clone(), &file).await?;
@@ -73,7 +75,11 @@ pub async fn run(command: Command, context: &Context) -> Result<()> {
 }
 
 fn summary(contents: &Contents) -> String {
-    let studies = if contents.studies == 1 { "study" } else { "studies" };
+    let studies = if contents.studies == 1 {
+        "study"
+    } else {
+        "studies"
+    };
     format!(
         "{} {studies} with {} and {}",
         contents.studies,

@@ -27,16 +27,36 @@ pub struct Args {
     #[arg(long = "trusted-proxy", env = "PROMINENT_TRUSTED_PROXIES", value_name = "CIDR", value_delimiter = ',', value_parser = network)]
     trusted_proxies: Vec<IpNet>,
     /// Requests a second from one address, with ten seconds' worth at once
-    #[arg(long, env = "PROMINENT_RATE_LIMIT", value_name = "N", default_value = "300")]
+    #[arg(
+        long,
+        env = "PROMINENT_RATE_LIMIT",
+        value_name = "N",
+        default_value = "300"
+    )]
     rate_limit: NonZeroU32,
     /// Requests in progress at once, past which the answer is 503
-    #[arg(long, env = "PROMINENT_MAX_REQUESTS", value_name = "N", default_value = "4096")]
+    #[arg(
+        long,
+        env = "PROMINENT_MAX_REQUESTS",
+        value_name = "N",
+        default_value = "4096"
+    )]
     max_requests: NonZeroU16,
     /// Batches with no answer yet that one link may have out
-    #[arg(long, env = "PROMINENT_IDLE_LEASES", value_name = "N", default_value = "150")]
+    #[arg(
+        long,
+        env = "PROMINENT_IDLE_LEASES",
+        value_name = "N",
+        default_value = "150"
+    )]
     idle_leases: NonZeroU32,
     /// How long a batch with no answer stays leased
-    #[arg(long, env = "PROMINENT_IDLE_SECONDS", value_name = "N", default_value = "180")]
+    #[arg(
+        long,
+        env = "PROMINENT_IDLE_SECONDS",
+        value_name = "N",
+        default_value = "180"
+    )]
     idle_seconds: NonZeroU16,
     /// Leave training and other long work to `prominent runner`
     #[arg(long)]
@@ -72,14 +92,21 @@ pub async fn prepare(args: Args, context: &Context) -> Result<(Server, String)> 
     let public_url = args.public_url.unwrap_or(local_url(listener.local_addr()?));
     let app = context.app().await?;
     links::set_public_url(app, &public_url).await?;
-    if !args.no_jobs { tokio::spawn(crate::jobs::serve(app.clone())); }
-let is_capped = !args.no_rate_limit;
-let mut app = app.clone();
-app.idle_leases = is_capped.then(|| IdleLeases { per_link: args.idle_leases.get(), seconds: args.idle_seconds.get().into() });
+    if !args.no_jobs {
+        tokio::spawn(crate::jobs::serve(app.clone()));
+    }
+    let is_capped = !args.no_rate_limit;
+    let mut app = app.clone();
+    app.idle_leases = is_capped.then(|| IdleLeases {
+        per_link: args.idle_leases.get(),
+        seconds: args.idle_seconds.get().into(),
+    });
     let config = ServerConfig {
         public_url: public_url.clone(),
         mturk_origins: args.mturk_origins,
-        rate_limit: is_capped.then_some(args.rate_limit), max_requests: args.max_requests.get().into(), trusted_proxies: args.trusted_proxies,
+        rate_limit: is_capped.then_some(args.rate_limit),
+        max_requests: args.max_requests.get().into(),
+        trusted_proxies: args.trusted_proxies,
     };
     Ok((Server::new(app, listener, config)?, public_url))
 }
@@ -93,7 +120,9 @@ fn local_url(address: SocketAddr) -> String {
 }
 
 fn network(text: &str) -> std::result::Result<IpNet, &'static str> {
-    text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from)).map_err(|_| "give an address or a network, such as 127.0.0.1 or 10.0.0.0/8")
+    text.parse()
+        .or_else(|_| text.parse::<IpAddr>().map(IpNet::from))
+        .map_err(|_| "give an address or a network, such as 127.0.0.1 or 10.0.0.0/8")
 }
 
 fn origin(text: &str) -> std::result::Result<String, String> {

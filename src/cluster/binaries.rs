@@ -19,16 +19,25 @@ const INSTALL_ROOTS: [(&str, &str); 4] = [
 /// Fetches a build if the machine has none that will do, and one is offered for it.
 pub fn provide(version: Option<u32>) -> io::Result<()> {
     match find(version) {
-        Err(_) if fetch::IS_OFFERED && version.is_none_or(|major| major == fetch::MAJOR_VERSION) => fetch::install(),
+        Err(_)
+            if fetch::IS_OFFERED && version.is_none_or(|major| major == fetch::MAJOR_VERSION) =>
+        {
+            fetch::install()
+        }
         found => found.map(drop),
     }
 }
 
 /// The folder of the given major version, which existing data needs, or else of the newest.
 pub fn find(version: Option<u32>) -> io::Result<PathBuf> {
-    let installed = env::var_os(fetch::FOLDER_VARIABLE).is_none().then(candidates);
-let folders = installed.into_iter().flatten().chain([fetch::folder().join("bin")]);
-let mut found = folders.filter_map(|folder| Some((major_version(&folder)?, folder)));
+    let installed = env::var_os(fetch::FOLDER_VARIABLE)
+        .is_none()
+        .then(candidates);
+    let folders = installed
+        .into_iter()
+        .flatten()
+        .chain([fetch::folder().join("bin")]);
+    let mut found = folders.filter_map(|folder| Some((major_version(&folder)?, folder)));
     let chosen = match version {
         Some(wanted) => found.find(|(major, _)| *major == wanted),
         None => found

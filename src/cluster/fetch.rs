@@ -2,13 +2,13 @@
 //!
 //! Invariant: nothing is unpacked before it matches its checksum, and the folder is whole or absent.
 
+use std::env;
 use std::error::Error;
 use std::fs::{self, File, Permissions};
 use std::io::{self, Cursor, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::env;
 
 use bytes::Bytes;
 use futures_util::future::try_join_all;
@@ -16,7 +16,11 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 pub const MAJOR_VERSION: u32 = 17;
-pub const IS_OFFERED: bool = cfg!(all(target_os = "linux", target_arch = "x86_64", target_env = "gnu"));
+pub const IS_OFFERED: bool = cfg!(all(
+    target_os = "linux",
+    target_arch = "x86_64",
+    target_env = "gnu"
+));
 /// Set, it is the only place where PostgreSQL is looked for.
 pub const FOLDER_VARIABLE: &str = "PROMINENT_POSTGRES_DIR";
 const CHANNEL: &str = "https://conda.anaconda.org/conda-forge";
@@ -29,10 +33,16 @@ type Failure = Box<dyn Error + Send + Sync>;
 pub fn folder() -> PathBuf {
     // Root's own cache is closed to the user that PostgreSQL runs as.
     let own_cache = dirs::cache_dir().filter(|_| !nix::unistd::geteuid().is_root());
-    let usual = || own_cache.unwrap_or_else(|| "/var/cache".into()).join("prominent");
+    let usual = || {
+        own_cache
+            .unwrap_or_else(|| "/var/cache".into())
+            .join("prominent")
+    };
     let parent = env::var_os(FOLDER_VARIABLE).map_or_else(usual, PathBuf::from);
     let pin = hex::encode(&Sha256::digest(PACKAGES)[..4]);
-    std::path::absolute(&parent).unwrap_or(parent).join(format!("postgresql-{MAJOR_VERSION}-{pin}"))
+    std::path::absolute(&parent)
+        .unwrap_or(parent)
+        .join(format!("postgresql-{MAJOR_VERSION}-{pin}"))
 }
 
 /// It blocks. Processes that start together take turns.
@@ -63,7 +73,10 @@ fn install_in(folder: &Path) -> Result<(), Failure> {
     eprintln!("Fetching PostgreSQL {MAJOR_VERSION} from conda-forge (39 MB, once).");
     let draft = tempfile::tempdir_in(parent)?;
     // A thread of its own, since the caller's may belong to a runtime.
-    for package in std::thread::spawn(download).join().map_err(|_| "the download panicked")?? {
+    for package in std::thread::spawn(download)
+        .join()
+        .map_err(|_| "the download panicked")??
+    {
         unpack(package, draft.path(), folder)?;
     }
     for entry in walkdir::WalkDir::new(draft.path()) {
@@ -85,14 +98,25 @@ fn download() -> Result<Vec<Bytes>, Failure> {
         .build()?;
     let get = async |(checksum, name): (&str, &str)| -> Result<Bytes, Failure> {
         let url = format!("{}/{name}", channel.trim_end_matches('/'));
-        let bytes = client.get(url).send().await?.error_for_status()?.bytes().await?;
+        let bytes = client
+            .get(url)
+            .send()
+            .await?
+            .error_for_status()?
+            .bytes()
+            .await?;
         if hex::encode(Sha256::digest(&bytes)) != checksum {
             return Err(format!("{name} does not have the expected checksum").into());
         }
         Ok(bytes)
     };
-    let downloads = PACKAGES.lines().filter_map(|line| line.split_once("  ")).map(get);
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let downloads = PACKAGES
+        .lines()
+        .filter_map(|line| line.split_once("  "))
+        .map(get);
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     runtime.block_on(try_join_all(downloads))
 }
 
@@ -123,7 +147,10 @@ fn unpack(package: Bytes, draft: &Path, home: &Path) -> Result<(), Failure> {
             let path = entry.path()?.into_owned();
             if path == Path::new("info/paths.json") {
                 entry.read_to_end(&mut listing)?;
-            } else if ["bin", "lib", "share"].iter().any(|kept| path.starts_with(kept)) {
+            } else if ["bin", "lib", "share"]
+                .iter()
+                .any(|kept| path.starts_with(kept))
+            {
                 entry.unpack_in(draft)?;
             }
         }
@@ -133,7 +160,11 @@ fn unpack(package: Bytes, draft: &Path, home: &Path) -> Result<(), Failure> {
         let is_program = listed.file_mode.as_deref() == Some("binary") && path.is_file();
         if let Some(placeholder) = listed.prefix_placeholder.filter(|_| is_program) {
             let mut bytes = fs::read(&path)?;
-            relocate(&mut bytes, placeholder.as_bytes(), home.as_os_str().as_encoded_bytes())?;
+            relocate(
+                &mut bytes,
+                placeholder.as_bytes(),
+                home.as_os_str().as_encoded_bytes(),
+            )?;
             fs::write(path, bytes)?;
         }
     }
@@ -142,9 +173,15 @@ fn unpack(package: Bytes, draft: &Path, home: &Path) -> Result<(), Failure> {
 
 /// Writes `home` over each placeholder in a program's C strings, moving nothing but their tails.
 fn relocate(program: &mut [u8], placeholder: &[u8], home: &[u8]) -> Result<(), Failure> {
-    let spare = placeholder.len().checked_sub(home.len()).ok_or("the folder's path is too long")?;
+    let spare = placeholder
+        .len()
+        .checked_sub(home.len())
+        .ok_or("the folder's path is too long")?;
     for text in program.split_mut(|&byte| byte == 0) {
-        while let Some(at) = text.windows(placeholder.len()).position(|part| part == placeholder) {
+        while let Some(at) = text
+            .windows(placeholder.len())
+            .position(|part| part == placeholder)
+        {
             text[at..at + home.len()].copy_from_slice(home);
             text.copy_within(at + placeholder.len().., at + home.len());
             let end = text.len();

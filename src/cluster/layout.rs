@@ -64,7 +64,11 @@ impl Layout {
 
     /// Of the PostgreSQL that made the cluster, once there is one.
     pub fn major_version(&self) -> Option<u32> {
-        fs::read_to_string(self.home.join("data/PG_VERSION")).ok()?.trim().parse().ok()
+        fs::read_to_string(self.home.join("data/PG_VERSION"))
+            .ok()?
+            .trim()
+            .parse()
+            .ok()
     }
 
     pub fn users_lock(&self) -> io::Result<File> {

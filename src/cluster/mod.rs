@@ -40,8 +40,10 @@ impl Cluster {
     /// `program` is the `prominent` binary, which the supervisor runs as.
     pub fn join(data_dir: &Path, program: &Path) -> io::Result<Self> {
         let layout = Layout::prepare(data_dir)?;
-        if !layout.is_supervised() { binaries::provide(layout.major_version())?; }
-let share = layout.users_lock()?;
+        if !layout.is_supervised() {
+            binaries::provide(layout.major_version())?;
+        }
+        let share = layout.users_lock()?;
         // Waits here while an earlier supervisor is shutting down.
         share.lock_shared()?;
 

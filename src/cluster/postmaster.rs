@@ -37,8 +37,8 @@ impl Postmaster {
     /// Creates the cluster's files if there are none.
     pub fn prepare(layout: Layout) -> io::Result<Self> {
         let version = layout.major_version();
-let binaries = binaries::find(version)?;
-// Root may keep its data below a folder that PostgreSQL's user cannot enter, such as /root.
+        let binaries = binaries::find(version)?;
+        // Root may keep its data below a folder that PostgreSQL's user cannot enter, such as /root.
         // An inherited handle leads straight in, with no need to loosen any permission.
         let home_handle = File::open(&layout.home)?;
         let by_handle = PathBuf::from(format!("/proc/self/fd/{}", home_handle.as_raw_fd()));

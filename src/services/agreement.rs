@@ -81,9 +81,15 @@ pub async fn position_bias(
     study: &Study,
     question: Question,
 ) -> Result<Option<PositionBias>> {
-    let mut rows =
-        recent::figure(app, study, format!("positions on {question}"), |app, study| async move {
-Ok(store::ballots::positions(&mut app.db.connect().await?, study.id, question).await?) }).await?;
+    let mut rows = recent::figure(
+        app,
+        study,
+        format!("positions on {question}"),
+        |app, study| async move {
+            Ok(store::ballots::positions(&mut app.db.connect().await?, study.id, question).await?)
+        },
+    )
+    .await?;
     // Lists of different lengths cannot be pooled, so take the length that most votes had.
     let mut votes_by_length = HashMap::new();
     rows.iter()
@@ -113,7 +119,10 @@ async fn report(
     without: Option<WorkerId>,
 ) -> Result<Report> {
     let name = format!("agreement on {question} without {without:?}");
-recent::figure(app, study, name, |app, study| async move { in_snapshot(&mut app.db.snapshot().await?, &study, question, without).await }).await
+    recent::figure(app, study, name, |app, study| async move {
+        in_snapshot(&mut app.db.snapshot().await?, &study, question, without).await
+    })
+    .await
 }
 
 pub(super) async fn in_snapshot(

@@ -60,7 +60,9 @@ impl App {
             let app = Self {
                 ballot_box: BallotBox::open(&db)?,
                 db,
-                blobs: Blobs { storage: storage.clone() },
+                blobs: Blobs {
+                    storage: storage.clone(),
+                },
                 secrets: Secrets(storage),
                 platforms: config.platforms,
                 networks: Networks::new(Weights::new(config.weights_dir, &data_dir)),
@@ -81,7 +83,9 @@ impl App {
         let storage = self.blobs.storage.clone();
         // Unlike asking for one file, listing fails when the bucket itself is missing.
         let listed = blocking(move || Ok(storage.list("ready")?)).await;
-        listed.map(drop).map_err(|error| Error::Unavailable(error.to_string()))
+        listed
+            .map(drop)
+            .map_err(|error| Error::Unavailable(error.to_string()))
     }
 }
 

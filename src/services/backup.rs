@@ -17,7 +17,7 @@ use crate::blobs;
 use crate::config::Config;
 use crate::domain::image::stays_inside;
 use crate::store::backup::Transfer;
-use crate::store::migrations;
+use crate::store::{StoreError, migrations};
 
 const FORMAT: &str = "prominent-backup";
 const VERSION: u32 = 1;
@@ -60,14 +60,22 @@ pub async fn write(app: &App, path: &Path) -> Result<Contents> {
 fn pack(app: &App, file: &File, failed: &dyn Fn(io::Error) -> Error) -> Result<Contents> {
     let mut zip = ZipWriter::new(BufWriter::new(file));
     let begin = |zip: &mut ZipWriter<_>, name: &str, method, level| {
-        let options = SimpleFileOptions::DEFAULT.compression_method(method).compression_level(level);
-        zip.start_file(name, options.large_file(true)).map_err(|error| failed(error.into()))
+        let options = SimpleFileOptions::DEFAULT
+            .compression_method(method)
+            .compression_level(level);
+        zip.start_file(name, options.large_file(true))
+            .map_err(|error| failed(error.into()))
     };
     let mut transfer = Transfer::outward(&app.db)?;
     let ((studies, answers), migrations) = (transfer.counts()?, transfer.migrations()?);
     let created_at = Utc::now();
     for table in transfer.tables()? {
-        begin(&mut zip, &entry_of(&table.name), CompressionMethod::Deflated, Some(1))?;
+        begin(
+            &mut zip,
+            &entry_of(&table.name),
+            CompressionMethod::Deflated,
+            Some(1),
+        )?;
         transfer.copy_out(&table, &mut zip)?.map_err(failed)?;
     }
     drop(transfer);
@@ -77,11 +85,21 @@ fn pack(app: &App, file: &File, failed: &dyn Fn(io::Error) -> Error) -> Result<C
         begin(&mut zip, key, CompressionMethod::Stored, None)?;
         io::copy(&mut app.blobs.storage.reader(key)?, &mut zip).map_err(failed)?;
     }
-    let contents = Contents { format: FORMAT.into(), version: VERSION, created_at, migrations, studies, answers, files: keys.len() };
+    let contents = Contents {
+        format: FORMAT.into(),
+        version: VERSION,
+        created_at,
+        migrations,
+        studies,
+        answers,
+        files: keys.len(),
+    };
     begin(&mut zip, MANIFEST, CompressionMethod::Stored, None)?;
     serde_json::to_writer_pretty(&mut zip, &contents).map_err(|error| failed(error.into()))?;
     let buffered = zip.finish().map_err(|error| failed(error.into()))?;
-    buffered.into_inner().map_err(|error| failed(error.into_error()))?;
+    buffered
+        .into_inner()
+        .map_err(|error| failed(error.into_error()))?;
     Ok(contents)
 }
 
@@ -125,7 +143,10 @@ pub async fn restore(config: Config, path: &Path) -> Result<Contents> {
         for table in &tables {
             let name = entry_of(&table.name);
             let mut rows = archive.by_name(&name).map_err(|error| damaged(&name, &error))?;
-            transfer.copy_in(table, &mut rows)?.map_err(|error| damaged(&name, &error))?;
+            match transfer.copy_in(table, &mut rows) {
+Err(StoreError::Failed(cause)) => return Err(damaged(&name, &cause)),
+copied => copied?.map_err(|error| damaged(&name, &error))?,
+};
         }
         transfer.commit(&undo)?;
         migrations::run(&app.db)?;
@@ -145,7 +166,8 @@ fn open(path: &Path) -> Result<(ZipArchive<BufReader<File>>, Contents)> {
     let file = File::open(path).map_err(|error| Error::file(path, error))?;
     let mut archive = ZipArchive::new(BufReader::new(file)).map_err(|_| foreign())?;
     let entry = archive.by_name(MANIFEST).map_err(|_| foreign())?;
-    let manifest: serde_json::Value = serde_json::from_reader(entry.take(1 << 20)).map_err(|_| foreign())?;
+    let manifest: serde_json::Value =
+        serde_json::from_reader(entry.take(1 << 20)).map_err(|_| foreign())?;
     if manifest["format"] != FORMAT {
         return Err(foreign());
     }

@@ -65,17 +65,27 @@ pub async fn tasks(
     paging: Paging,
 ) -> Result<Page<TaskResult>> {
     let vocabulary = store::attributes::vocabulary(&mut app.db.connect().await?, study.id).await?;
-let attribute = filter.attribute.as_deref().map(|name| vocabulary.find(name)).transpose()?;
-let attribute = attribute.map(|attribute| attribute.name.clone());
-let (question, split) = (filter.question.unwrap_or(Question::Prominence), filter.split);
-let name = format!("{question} tasks of {attribute:?} and {split:?}");
-let matching = recent::figure(app, study, name, |app, study| async move {
-    let mut conn = app.db.connect().await?;
-    Ok(browsing::matching_tasks(&mut conn, study.id, question, attribute.as_deref(), split).await?)
-});
-let ids = paging.of(matching.await?);
-let results = browsing::results(&mut app.db.connect().await?, &ids.items).await?;
-Ok(ids.map(|_| results))
+    let attribute = filter
+        .attribute
+        .as_deref()
+        .map(|name| vocabulary.find(name))
+        .transpose()?;
+    let attribute = attribute.map(|attribute| attribute.name.clone());
+    let (question, split) = (
+        filter.question.unwrap_or(Question::Prominence),
+        filter.split,
+    );
+    let name = format!("{question} tasks of {attribute:?} and {split:?}");
+    let matching = recent::figure(app, study, name, |app, study| async move {
+        let mut conn = app.db.connect().await?;
+        Ok(
+            browsing::matching_tasks(&mut conn, study.id, question, attribute.as_deref(), split)
+                .await?,
+        )
+    });
+    let ids = paging.of(matching.await?);
+    let results = browsing::results(&mut app.db.connect().await?, &ids.items).await?;
+    Ok(ids.map(|_| results))
 }
 
 /// The questions that the study has tasks for.

@@ -5,11 +5,11 @@ use std::io::ErrorKind;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{App, Error, Result, blocking, models, releases};
+use super::{App, Error, Result, blocking, releases};
 use crate::blobs::{self, Shelf};
 use crate::domain::text::counted;
-use crate::store::invariants::{RULES, breaches};
 use crate::store;
+use crate::store::invariants::{RULES, breaches};
 
 const PROBLEMS_SHOWN: usize = 50;
 
@@ -27,21 +27,37 @@ pub async fn everything(app: &App) -> Result<Checked> {
     for rule in &RULES {
         for (study, tasks, first) in breaches(&mut conn, rule).await? {
             let tasks = counted(tasks as usize, "task");
-            problems.push(format!("study {study:?}: {tasks} with {}, from task {first}", rule.breach));
+            problems.push(format!(
+                "study {study:?}: {tasks} with {}, from task {first}",
+                rule.breach
+            ));
         }
     }
     let (mut files, mut kept) = (Vec::new(), Vec::new());
     for study in store::studies::list(&mut conn).await? {
         let of = |what: String| format!("study {:?}: {what}", study.name);
         for image in store::images::list(&mut conn, study.id).await? {
-            files.push((of(format!("the image {:?}", image.name)), Shelf::Originals, image.original));
-            files.push((of(format!("the workers' copy of {:?}", image.name)), Shelf::Display, image.display));
+            files.push((
+                of(format!("the image {:?}", image.name)),
+                Shelf::Originals,
+                image.original,
+            ));
+            files.push((
+                of(format!("the workers' copy of {:?}", image.name)),
+                Shelf::Display,
+                image.display,
+            ));
         }
-        for (run, hash) in models::stored_files(&mut conn, &study).await? {
-            files.push((of(format!("the model of run {run}")), Shelf::Models, hash));
+        for (run, hash) in store::jobs::files(&mut conn, study.id).await? {
+            files.push((of(format!("the file of run {run}")), Shelf::Models, hash));
         }
-        let all = store::releases::list(&mut conn, study.id).await?.into_iter();
-        kept.extend(all.filter(|release| release.withdrawn_at.is_none()).map(|release| (study.name.clone(), release)));
+        let all = store::releases::list(&mut conn, study.id)
+            .await?
+            .into_iter();
+        kept.extend(
+            all.filter(|release| release.withdrawn_at.is_none())
+                .map(|release| (study.name.clone(), release)),
+        );
     }
     drop(conn);
 

@@ -53,10 +53,15 @@ pub async fn erase(
         // Those of earlier erasures too, in case one was cut short just here.
         let all = store::releases::list(&mut tx, study.id).await?.into_iter();
         let withdrawn = all.filter(|release| release.withdrawn_at.is_some());
-        let folders = Vec::from_iter(withdrawn.map(|release| blobs::release_folder(&release.folder)));
-let storage = app.blobs.storage.clone();
-let remove = move || Ok(folders.iter().try_for_each(|folder| storage.remove_folder(folder))?);
-blocking(remove).await?;
+        let folders =
+            Vec::from_iter(withdrawn.map(|release| blobs::release_folder(&release.folder)));
+        let storage = app.blobs.storage.clone();
+        let remove = move || {
+            Ok(folders
+                .iter()
+                .try_for_each(|folder| storage.remove_folder(folder))?)
+        };
+        blocking(remove).await?;
     }
     let mut notes = Vec::from_iter((!names.is_empty()).then(|| {
         format!(

@@ -95,10 +95,12 @@ impl From<StoreError> for Error {
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-match error.kind() {
-    ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Self::Unavailable(format!("{error}. Free some space, and try again.")),
-    ErrorKind::NotConnected => Self::Unavailable(error.to_string()),
-    _ => Self::Internal(error.to_string()),
-}
-}
+        match error.kind() {
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
+                Self::Unavailable(format!("{error}. Free some space, and try again."))
+            }
+            ErrorKind::NotConnected => Self::Unavailable(error.to_string()),
+            _ => Self::Internal(error.to_string()),
+        }
+    }
 }

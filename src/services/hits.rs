@@ -47,7 +47,13 @@ pub async fn write(app: &App, actor: &Actor, study: &Study, order: &Order) -> Re
     let mut request = order.offer.fields()?;
     check_ready(study, &links::public_url(app).await?)?;
     let (free_places, sizes) = plan(app, study, order).await?;
-    let link = links::entry(app, actor, study, Platform::Mturk, order.question).await?;
+    let link = links::entry(
+        app,
+        actor,
+        study,
+        &links::LinkRequest::new(Platform::Mturk, order.question),
+    )
+    .await?;
     let (question, round, reward) = (
         external_question(&link.url)?,
         order.round,

@@ -152,7 +152,8 @@ pub async fn entry(
     }
     if let Some(credit_url) = &request.credit_url {
         app.secrets
-            .put(&link.key, SecretKind::SonaCreditUrl, credit_url).await?;
+            .put(&link.key, SecretKind::SonaCreditUrl, credit_url)
+            .await?;
         store::credits::owe_all(&mut tx, link.id).await?;
         actor
             .did(

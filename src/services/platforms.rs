@@ -43,13 +43,17 @@ pub(super) async fn grants_credit(app: &App, link: &Link) -> Result<bool> {
     Ok(link.platform == Platform::Sona
         && app
             .secrets
-            .get(&link.key, SecretKind::SonaCreditUrl).await?
+            .get(&link.key, SecretKind::SonaCreditUrl)
+            .await?
             .is_some())
 }
 
 async fn recruiter(app: &App, link: &Link) -> Result<Box<dyn Recruiter>> {
     if link.platform == Platform::Sona
-        && let Some(credit_url) = app.secrets.get(&link.key, SecretKind::SonaCreditUrl).await?
+        && let Some(credit_url) = app
+            .secrets
+            .get(&link.key, SecretKind::SonaCreditUrl)
+            .await?
     {
         return Ok(Box::new(Sona::new(
             &credit_url,
@@ -65,7 +69,7 @@ async fn recruiter(app: &App, link: &Link) -> Result<Box<dyn Recruiter>> {
         {
             let study = store::studies::get(&mut conn, link.study_id).await?;
             drop(conn);
-            let account = prolific::account(app, &study).map_err(cannot_check)?;
+            let account = prolific::account(app, &study).await.map_err(cannot_check)?;
             return Ok(Box::new(Doorkeeper {
                 account,
                 study: remote,

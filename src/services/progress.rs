@@ -49,7 +49,10 @@ pub struct Forecast {
 }
 
 pub async fn progress(app: &App, study: &Study) -> Result<Progress> {
-recent::figure(app, study, "progress".into(), |app, study| async move { measure(&app, &study).await }).await
+    recent::figure(app, study, "progress".into(), |app, study| async move {
+        measure(&app, &study).await
+    })
+    .await
 }
 
 async fn measure(app: &App, study: &Study) -> Result<Progress> {

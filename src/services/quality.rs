@@ -39,7 +39,7 @@ pub struct Passes {
 
 /// In the order they arrived.
 pub async fn workers(app: &App, study: &Study) -> Result<Vec<WorkerReport>> {
-recent::figure(app, study, "workers".into(), assess).await
+    recent::figure(app, study, "workers".into(), assess).await
 }
 
 async fn assess(app: App, study: Study) -> Result<Vec<WorkerReport>> {

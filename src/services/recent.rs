@@ -71,16 +71,21 @@ where
     F: Future<Output = Result<T>> + Send + 'static,
 {
     let work = Box::pin(compute(app.afresh(), study.clone()));
-    let Some(page) = &app.recent.page else { return work.await };
+    let Some(page) = &app.recent.page else {
+        return work.await;
+    };
     let (last_change, is_large) =
-        store::audit::last_change_and_size(&mut app.db.connect().await?, study.id, LARGE_STUDY).await?;
+        store::audit::last_change_and_size(&mut app.db.connect().await?, study.id, LARGE_STUDY)
+            .await?;
     if !is_large {
         return work.await;
     }
     let (recent, key) = (app.recent.clone(), (study.id, name));
     let found = recent.find::<T>(&key, last_change);
     let renewal = recent.renew(key, last_change, work);
-    let Some((value, as_of, is_due)) = found else { return renewal.await };
+    let Some((value, as_of, is_due)) = found else {
+        return renewal.await;
+    };
     if is_due {
         tokio::spawn(renewal);
     }
@@ -91,9 +96,15 @@ where
 
 impl Recent {
     /// Tells only one caller a minute that the value is due.
-    fn find<T: Clone + 'static>(&self, key: &Key, last_change: i64) -> Option<(T, DateTime<Utc>, bool)> {
+    fn find<T: Clone + 'static>(
+        &self,
+        key: &Key,
+        last_change: i64,
+    ) -> Option<(T, DateTime<Utc>, bool)> {
         let mut all = locked(&self.kept);
-        let kept = all.get_mut(key).filter(|kept| kept.last_change == last_change)?;
+        let kept = all
+            .get_mut(key)
+            .filter(|kept| kept.last_change == last_change)?;
         let is_due = kept.due <= Instant::now();
         if is_due {
             kept.due = Instant::now() + Duration::from_secs(60);
@@ -117,7 +128,15 @@ impl Recent {
                 all.retain(|_, kept| Some(kept.as_of) != oldest);
             }
             let due = Instant::now() + started.elapsed() * REST_FACTOR;
-            all.insert(key, Kept { value: Box::new(value.clone()), last_change, as_of, due });
+            all.insert(
+                key,
+                Kept {
+                    value: Box::new(value.clone()),
+                    last_change,
+                    as_of,
+                    due,
+                },
+            );
         }
         Ok(value)
     }

@@ -103,10 +103,12 @@ pub async fn find(app: &App, name: &str) -> Result<Study> {
 }
 
 pub async fn overview(app: &App, study: &Study) -> Result<Overview> {
-    let mut progress = super::recent::figure(app, study, "places".into(), |app, study| async move {
-Ok(store::places::progress(&mut app.db.connect().await?, study.id).await?)
-}).await?;
-let mut conn = app.db.connect().await?;
+    let mut progress =
+        super::recent::figure(app, study, "places".into(), |app, study| async move {
+            Ok(store::places::progress(&mut app.db.connect().await?, study.id).await?)
+        })
+        .await?;
+    let mut conn = app.db.connect().await?;
     progress.sort_by_key(|row| row.question);
     Ok(Overview {
         study: study.clone(),

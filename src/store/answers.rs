@@ -31,8 +31,13 @@ pub struct Sent {
 /// One statement, so outside a transaction it has committed when this returns.
 pub async fn record(conn: &mut Conn, sent: &Sent) -> Result<Recorded> {
     sql("SELECT record_answer($1, $2, $3, $4, $5)")
-        .bind(&sent.token).bind(sent.position).bind(&sent.choice).bind(sent.seq).bind(sent.elapsed_ms)
-        .one(conn).await
+        .bind(&sent.token)
+        .bind(sent.position)
+        .bind(&sent.choice)
+        .bind(sent.seq)
+        .bind(sent.elapsed_ms)
+        .one(conn)
+        .await
 }
 
 /// Saves those that are first answers on leased places, in one commit, and returns their indexes.
@@ -43,7 +48,8 @@ pub async fn record_leased(conn: &mut Conn, all: &[Sent]) -> Result<Vec<i64>> {
         .bind(Vec::from_iter(all.iter().map(|sent| &sent.choice)))
         .bind(Vec::from_iter(all.iter().map(|sent| sent.seq)))
         .bind(Vec::from_iter(all.iter().map(|sent| sent.elapsed_ms)))
-        .all(conn).await
+        .all(conn)
+        .await
 }
 
 #[derive(Clone, Debug)]

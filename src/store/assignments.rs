@@ -45,21 +45,36 @@ pub async fn lock(conn: &mut Conn, token: &str) -> Result<Option<Assignment>> {
 }
 
 /// With `idle_seconds`, the lease ends that early unless an answer has come.
-pub async fn start_lease(conn: &mut Conn, id: AssignmentId, seconds: i32, idle_seconds: Option<i32>) -> Result<Assignment> {
+pub async fn start_lease(
+    conn: &mut Conn,
+    id: AssignmentId,
+    seconds: i32,
+    idle_seconds: Option<i32>,
+) -> Result<Assignment> {
     sql(format!(
         "UPDATE assignments SET leased_at = now(), expires_at = now() + $2 * interval '1 second',
              first_answer_by = now() + $3 * interval '1 second'
          WHERE id = $1 RETURNING {COLUMNS}"
-    )).bind(id).bind(seconds).bind(idle_seconds).one(conn).await
+    ))
+    .bind(id)
+    .bind(seconds)
+    .bind(idle_seconds)
+    .one(conn)
+    .await
 }
 
 /// The link's leases that have no answer yet. Others who ask wait until this transaction ends.
 pub async fn unanswered(conn: &mut Conn, link: LinkId) -> Result<i64> {
-    sql("SELECT pg_advisory_xact_lock($1)").bind(link).execute(conn).await?;
+    sql("SELECT pg_advisory_xact_lock($1)")
+        .bind(link)
+        .execute(conn)
+        .await?;
     sql("SELECT count(*) FROM assignments a
          WHERE first_answer_by IS NOT NULL AND NOT released AND link_id = $1
              AND (SELECT true FROM answers WHERE assignment_id = a.id LIMIT 1) IS NULL")
-        .bind(link).one(conn).await
+    .bind(link)
+    .one(conn)
+    .await
 }
 
 pub async fn finish(conn: &mut Conn, id: AssignmentId, outcome: Outcome) -> Result<Assignment> {

@@ -57,20 +57,30 @@ impl Transfer {
 
     /// Studies and answers.
     pub fn counts(&mut self) -> Result<(i64, i64)> {
-        let row = self.0.query_one("SELECT (SELECT count(*) FROM studies), (SELECT count(*) FROM answers)", &[])?;
+        let row = self.0.query_one(
+            "SELECT (SELECT count(*) FROM studies), (SELECT count(*) FROM answers)",
+            &[],
+        )?;
         Ok((row.get(0), row.get(1)))
     }
 
     /// Whether anyone has made a study or chosen a password. Neither can happen until this ends.
     pub fn is_in_use(&mut self) -> Result<bool> {
-        self.0.batch_execute("LOCK TABLE studies, leads IN SHARE MODE")?;
-        let query = "SELECT EXISTS (SELECT FROM studies) OR EXISTS (SELECT FROM leads WHERE has_password)";
+        self.0
+            .batch_execute("LOCK TABLE studies, leads IN SHARE MODE")?;
+        let query =
+            "SELECT EXISTS (SELECT FROM studies) OR EXISTS (SELECT FROM leads WHERE has_password)";
         Ok(self.0.query_one(query, &[])?.get(0))
     }
 
     /// The inner error is that of the file.
     pub fn copy_out(&mut self, table: &Table, to: &mut dyn Write) -> Result<io::Result<u64>> {
-        Ok(io::copy(&mut self.0.copy_out(&format!("COPY {} TO STDOUT", table.with_columns))?, to))
+        Ok(io::copy(
+            &mut self
+                .0
+                .copy_out(&format!("COPY {} TO STDOUT", table.with_columns))?,
+            to,
+        ))
     }
 
     /// Empties the tables and suspends their rules. Returns the statements that bring those back.
@@ -83,8 +93,12 @@ impl Transfer {
             "SELECT format('ALTER TABLE %s DROP CONSTRAINT %I', conrelid::regclass, conname) {foreign_keys}"
         ))?;
         for Table { name, .. } in tables {
-            steps.push(format!("TRUNCATE {name}; ALTER TABLE {name} DISABLE TRIGGER USER"));
-            undo.push(format!("ALTER TABLE {name} ENABLE TRIGGER USER; ANALYZE {name}"));
+            steps.push(format!(
+                "TRUNCATE {name}; ALTER TABLE {name} DISABLE TRIGGER USER"
+            ));
+            undo.push(format!(
+                "ALTER TABLE {name} ENABLE TRIGGER USER; ANALYZE {name}"
+            ));
         }
         self.0.batch_execute(&steps.join(";"))?;
         Ok(undo)
@@ -92,7 +106,9 @@ impl Transfer {
 
     /// The inner error is that of the file.
     pub fn copy_in(&mut self, table: &Table, from: &mut dyn Read) -> Result<io::Result<u64>> {
-        let mut writer = self.0.copy_in(&format!("COPY {} FROM STDIN", table.with_columns))?;
+        let mut writer = self
+            .0
+            .copy_in(&format!("COPY {} FROM STDIN", table.with_columns))?;
         match io::copy(from, &mut writer) {
             Ok(_) => Ok(Ok(writer.finish()?)),
             failed => Ok(failed),
@@ -106,11 +122,17 @@ impl Transfer {
                            pg_get_serial_sequence(quote_ident(table_name), column_name), column_name, table_name)
              FROM information_schema.columns WHERE table_schema = current_schema() AND is_identity = 'YES'",
         )?;
-        self.0.batch_execute(&[undo, &counters].concat().join(";"))?;
+        self.0
+            .batch_execute(&[undo, &counters].concat().join(";"))?;
         Ok(self.0.batch_execute("COMMIT")?)
     }
 
     fn texts(&mut self, query: &str) -> Result<Vec<String>> {
-        Ok(self.0.query(query, &[])?.iter().map(|row| row.get(0)).collect())
+        Ok(self
+            .0
+            .query(query, &[])?
+            .iter()
+            .map(|row| row.get(0))
+            .collect())
     }
 }

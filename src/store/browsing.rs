@@ -90,10 +90,16 @@ pub async fn matching_tasks(
     study: StudyId,
     question: Question,
     attribute: Option<&str>,
-    split: Option<Split>) -> Result<Vec<TaskId>> {
+    split: Option<Split>,
+) -> Result<Vec<TaskId>> {
     if attribute.is_none() && split.is_none() {
-        return sql("SELECT ARRAY(SELECT id FROM tasks WHERE study_id = $1 AND question = $2 ORDER BY id)")
-            .bind(study).bind(question).one(conn).await;
+        return sql(
+            "SELECT ARRAY(SELECT id FROM tasks WHERE study_id = $1 AND question = $2 ORDER BY id)",
+        )
+        .bind(study)
+        .bind(question)
+        .one(conn)
+        .await;
     }
     sql("WITH tally AS (
              SELECT task_id, value, count(*) AS votes FROM counted_answers

@@ -54,54 +54,60 @@ pub enum StoreError {
 
 impl Db {
     /// Connections are made when first needed.
-pub fn new(url: &str) -> Result<Self> {
-    Self::pooling(Target::parse(url)?, POOL_SIZE)
-}
+    pub fn new(url: &str) -> Result<Self> {
+        Self::pooling(Target::parse(url)?, POOL_SIZE)
+    }
 
-/// The same database through one connection that nothing else waits for.
-pub fn reserved(&self) -> Result<Self> {
-    Self::pooling(self.target.clone(), 1)
-}
+    /// The same database through one connection that nothing else waits for.
+    pub fn reserved(&self) -> Result<Self> {
+        Self::pooling(self.target.clone(), 1)
+    }
 
-fn pooling(target: Target, size: usize) -> Result<Self> {
-    let mut config = ManagerConfig::default();
-    // A closed connection is noticed without a test query, which would double a vote's cost.
-    config.recycling_method = RecyclingMethod::Fast;
-    // A web thread ends as soon as it has drained, and must not take the others' connections along.
-    let (home, wanted) = (Handle::try_current().ok(), target.clone());
-    config.custom_setup = Box::new(move |_| {
-        let runtime = home.clone().unwrap_or_else(Handle::current);
-        let connecting = runtime.spawn(wanted.clone().connect());
-        Box::pin(async {
-            connecting.await.map_err(|error| ConnectionError::BadConnection(error.to_string()))?
+    fn pooling(target: Target, size: usize) -> Result<Self> {
+        let mut config = ManagerConfig::default();
+        // A closed connection is noticed without a test query, which would double a vote's cost.
+        config.recycling_method = RecyclingMethod::Fast;
+        // A web thread ends as soon as it has drained, and must not take the others' connections along.
+        let (home, wanted) = (Handle::try_current().ok(), target.clone());
+        config.custom_setup = Box::new(move |_| {
+            let runtime = home.clone().unwrap_or_else(Handle::current);
+            let connecting = runtime.spawn(wanted.clone().connect());
+            Box::pin(async {
+                connecting
+                    .await
+                    .map_err(|error| ConnectionError::BadConnection(error.to_string()))?
+            })
+        });
+        let manager = AsyncDieselConnectionManager::new_with_config("", config);
+        let pool = Pool::builder(manager).max_size(size).build();
+        let pool = pool.map_err(|error| StoreError::Failed(error.to_string()))?;
+        Ok(Self {
+            pool,
+            target,
+            grants: Arc::default(),
         })
-    });
-    let manager = AsyncDieselConnectionManager::new_with_config("", config);
-    let pool = Pool::builder(manager).max_size(size).build();
-    let pool = pool.map_err(|error| StoreError::Failed(error.to_string()))?;
-    Ok(Self { pool, target, grants: Arc::default() })
-}
+    }
 
-/// Connections in use, and callers who wait for one.
-pub fn demand(&self) -> (usize, usize) {
-    let status = self.pool.status();
-    (status.size.saturating_sub(status.available), status.waiting)
-}
+    /// Connections in use, and callers who wait for one.
+    pub fn demand(&self) -> (usize, usize) {
+        let status = self.pool.status();
+        (status.size.saturating_sub(status.available), status.waiting)
+    }
 
-pub async fn connect(&self) -> Result<Conn> {
-    let (mut turn, since) = (pin!(self.pool.get()), Instant::now());
-    let object = loop {
-        let grants = self.grants.load(Relaxed);
-        if let Ok(got) = tokio::time::timeout(STALL_LIMIT, &mut turn).await {
-            break got.map_err(|error| StoreError::Unavailable(with_causes(&error)))?;
-        }
-        let is_stalled = self.grants.load(Relaxed) == grants && self.demand().0 >= POOL_SIZE;
-        if is_stalled || since.elapsed() > WAIT_LIMIT {
-            return Err(StoreError::Unavailable("every connection is busy".into()));
-        }
-    };
-    self.grants.fetch_add(1, Relaxed);
-    Ok(Conn {
+    pub async fn connect(&self) -> Result<Conn> {
+        let (mut turn, since) = (pin!(self.pool.get()), Instant::now());
+        let object = loop {
+            let grants = self.grants.load(Relaxed);
+            if let Ok(got) = tokio::time::timeout(STALL_LIMIT, &mut turn).await {
+                break got.map_err(|error| StoreError::Unavailable(with_causes(&error)))?;
+            }
+            let is_stalled = self.grants.load(Relaxed) == grants && self.demand().0 >= POOL_SIZE;
+            if is_stalled || since.elapsed() > WAIT_LIMIT {
+                return Err(StoreError::Unavailable("every connection is busy".into()));
+            }
+        };
+        self.grants.fetch_add(1, Relaxed);
+        Ok(Conn {
             object: Some(object),
             in_transaction: false,
             in_statement: false,
@@ -126,7 +132,7 @@ pub async fn connect(&self) -> Result<Conn> {
     /// A connection of its own, which can `COPY`. It blocks, so keep it off async threads.
     pub fn blocking_client(&self) -> Result<postgres::Client> {
         self.target.connect_blocking()
-}
+    }
 }
 
 impl Conn {

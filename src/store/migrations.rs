@@ -20,11 +20,16 @@ pub fn run(db: &Db) -> Result<()> {
 
 /// Applies the missing migrations whose versions are `wanted`. It blocks.
 pub fn apply(db: &Db, wanted: impl Fn(&str) -> bool) -> Result<()> {
-    let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build().map_err(failed)?;
+    let runtime = Builder::new_multi_thread()
+        .worker_threads(1)
+        .enable_all()
+        .build()
+        .map_err(failed)?;
     let connected = runtime.block_on(db.target.clone().connect());
     let _inside = runtime.enter();
-    let mut conn: AsyncConnectionWrapper<AsyncPgConnection> =
-        connected.map_err(|error| StoreError::Unavailable(with_causes(&error)))?.into();
+    let mut conn: AsyncConnectionWrapper<AsyncPgConnection> = connected
+        .map_err(|error| StoreError::Unavailable(with_causes(&error)))?
+        .into();
     conn.batch_execute("SET client_min_messages = warning; SELECT pg_advisory_lock(hashtext('prominent migrations'))")?;
     let applied = conn.applied_migrations().map_err(failed)?;
     if let Some(newer) = first_unknown(applied.iter().map(ToString::to_string))? {
@@ -40,7 +45,11 @@ pub fn apply(db: &Db, wanted: impl Fn(&str) -> bool) -> Result<()> {
 /// The first of these versions that this release does not have.
 pub fn first_unknown(mut versions: impl Iterator<Item = String>) -> Result<Option<String>> {
     let known = MigrationSource::<Pg>::migrations(&MIGRATIONS).map_err(failed)?;
-    Ok(versions.find(|version| known.iter().all(|ours| ours.name().version().to_string() != *version)))
+    Ok(versions.find(|version| {
+        known
+            .iter()
+            .all(|ours| ours.name().version().to_string() != *version)
+    }))
 }
 
 fn failed(error: impl std::fmt::Display) -> StoreError {

@@ -36,23 +36,35 @@ impl Target {
         for parameter in query.split('&').filter(|part| !part.is_empty()) {
             match parameter.split_once('=') {
                 Some(("sslmode", value)) => mode = Some(value),
-                Some(("sslrootcert", value)) => roots = Some(percent_decode_str(value).decode_utf8_lossy()),
+                Some(("sslrootcert", value)) => {
+                    roots = Some(percent_decode_str(value).decode_utf8_lossy())
+                }
                 _ => others.push(parameter),
             }
         }
-        let rest = if others.is_empty() { base.to_owned() } else { format!("{base}?{}", others.join("&")) };
-        let mut config: tokio_postgres::Config = rest.parse().map_err(|error| unusable(with_causes(&error)))?;
+        let rest = if others.is_empty() {
+            base.to_owned()
+        } else {
+            format!("{base}?{}", others.join("&"))
+        };
+        let mut config: tokio_postgres::Config = rest
+            .parse()
+            .map_err(|error| unusable(with_causes(&error)))?;
         let verifies = matches!(mode, Some("verify-ca" | "verify-full")) || roots.is_some();
         config.ssl_mode(match mode {
             Some("disable") => SslMode::Disable,
             None | Some("allow" | "prefer") if !verifies => config.get_ssl_mode(),
-            None | Some("allow" | "prefer" | "require" | "verify-ca" | "verify-full") => SslMode::Require,
+            None | Some("allow" | "prefer" | "require" | "verify-ca" | "verify-full") => {
+                SslMode::Require
+            }
             Some(other) => return Err(unusable(format!("sslmode cannot be {other:?}"))),
         });
         if config.get_connect_timeout().is_none() {
             config.connect_timeout(CONNECT_LIMIT);
         }
-        config.keepalives_idle(SILENCE_LIMIT).tcp_user_timeout(SILENCE_LIMIT);
+        config
+            .keepalives_idle(SILENCE_LIMIT)
+            .tcp_user_timeout(SILENCE_LIMIT);
         let tls = MakeRustlsConnect::new(trust(verifies, roots.as_deref())?);
         Ok(Self { config, tls })
     }
@@ -60,7 +72,8 @@ impl Target {
     /// The connection lives on the runtime that makes it.
     pub async fn connect(self) -> ConnectionResult<AsyncPgConnection> {
         let connected = self.config.connect(self.tls).await;
-        let (client, connection) = connected.map_err(|error| ConnectionError::BadConnection(with_causes(&error)))?;
+        let (client, connection) =
+            connected.map_err(|error| ConnectionError::BadConnection(with_causes(&error)))?;
         AsyncPgConnection::try_from_client_and_connection(client, connection).await
     }
 
@@ -72,20 +85,26 @@ impl Target {
 }
 
 fn trust(verifies: bool, roots: Option<&str>) -> Result<ClientConfig> {
-    crate::outbound::choose_cryptography();
-    let builder = ClientConfig::builder();
+    let builder = ClientConfig::builder_with_provider(crate::outbound::cryptography())
+        .with_safe_default_protocol_versions()
+        .map_err(unusable)?;
     let trusting = match roots {
         _ if !verifies => {
             let anyone = AnyCertificate(builder.crypto_provider().clone());
-            builder.dangerous().with_custom_certificate_verifier(Arc::new(anyone))
+            builder
+                .dangerous()
+                .with_custom_certificate_verifier(Arc::new(anyone))
         }
         None | Some("system") => builder.with_platform_verifier().map_err(unusable)?,
         Some(path) => {
             let certificates = CertificateDer::pem_file_iter(path);
-            let certificates = certificates.map_err(|error| unusable(format!("sslrootcert {path}: {error}")))?;
+            let certificates =
+                certificates.map_err(|error| unusable(format!("sslrootcert {path}: {error}")))?;
             let mut store = RootCertStore::empty();
             if store.add_parsable_certificates(certificates.flatten()).0 == 0 {
-                return Err(unusable(format!("sslrootcert {path} holds no PEM certificate")));
+                return Err(unusable(format!(
+                    "sslrootcert {path} holds no PEM certificate"
+                )));
             }
             builder.with_root_certificates(store)
         }
@@ -106,16 +125,43 @@ struct AnyCertificate(Arc<CryptoProvider>);
 type Checked<T> = std::result::Result<T, rustls::Error>;
 
 impl ServerCertVerifier for AnyCertificate {
-    fn verify_server_cert(&self, _: &CertificateDer, _: &[CertificateDer], _: &ServerName, _: &[u8], _: UnixTime) -> Checked<ServerCertVerified> {
+    fn verify_server_cert(
+        &self,
+        _: &CertificateDer,
+        _: &[CertificateDer],
+        _: &ServerName,
+        _: &[u8],
+        _: UnixTime,
+    ) -> Checked<ServerCertVerified> {
         Ok(ServerCertVerified::assertion())
     }
 
-    fn verify_tls12_signature(&self, message: &[u8], certificate: &CertificateDer, signed: &DigitallySignedStruct) -> Checked<HandshakeSignatureValid> {
-        verify_tls12_signature(message, certificate, signed, &self.0.signature_verification_algorithms)
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer,
+        signed: &DigitallySignedStruct,
+    ) -> Checked<HandshakeSignatureValid> {
+        verify_tls12_signature(
+            message,
+            certificate,
+            signed,
+            &self.0.signature_verification_algorithms,
+        )
     }
 
-    fn verify_tls13_signature(&self, message: &[u8], certificate: &CertificateDer, signed: &DigitallySignedStruct) -> Checked<HandshakeSignatureValid> {
-        verify_tls13_signature(message, certificate, signed, &self.0.signature_verification_algorithms)
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer,
+        signed: &DigitallySignedStruct,
+    ) -> Checked<HandshakeSignatureValid> {
+        verify_tls13_signature(
+            message,
+            certificate,
+            signed,
+            &self.0.signature_verification_algorithms,
+        )
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {

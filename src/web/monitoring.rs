@@ -37,14 +37,23 @@ impl Metrics {
     pub fn new() -> Self {
         Self {
             requests: Family::default(),
-            seconds: Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.001, 2.0, 15))),
+            seconds: Family::new_with_constructor(|| {
+                Histogram::new(exponential_buckets(0.001, 2.0, 15))
+            }),
         }
     }
 
     pub fn observe(&self, path: &str, status: u16, seconds: f64) {
-        let area = AREAS.iter().find(|(start, _)| path.starts_with(start)).map_or("other", |(_, area)| area);
-        self.requests.get_or_create(&[("area", area.to_owned()), ("status", status.to_string())]).inc();
-        self.seconds.get_or_create(&[("area", area)]).observe(seconds);
+        let area = AREAS
+            .iter()
+            .find(|(start, _)| path.starts_with(start))
+            .map_or("other", |(_, area)| area);
+        self.requests
+            .get_or_create(&[("area", area.to_owned()), ("status", status.to_string())])
+            .inc();
+        self.seconds
+            .get_or_create(&[("area", area)])
+            .observe(seconds);
     }
 }
 
@@ -66,27 +75,56 @@ async fn readiness(app: Data<App>) -> Result<HttpResponse> {
     health(app).await
 }
 
-async fn metrics(app: Data<App>, traffic: Data<Traffic>, request: HttpRequest) -> Result<HttpResponse> {
-    let was_forwarded = [header::X_FORWARDED_FOR, header::FORWARDED].iter().any(|name| request.headers().contains_key(name));
+async fn metrics(
+    app: Data<App>,
+    traffic: Data<Traffic>,
+    request: HttpRequest,
+) -> Result<HttpResponse> {
+    let was_forwarded = [header::X_FORWARDED_FOR, header::FORWARDED]
+        .iter()
+        .any(|name| request.headers().contains_key(name));
     if was_forwarded || !client_address(&request, &traffic.config).is_some_and(is_private) {
         return Err(Error::Forbidden(
-            "Metrics are for private networks. Ask the server directly, and not through a proxy.".into(),
+            "Metrics are for private networks. Ask the server directly, and not through a proxy."
+                .into(),
         ));
     }
     let mut registry = Registry::with_prefix("prominent");
-    registry.register("requests", "Requests answered", traffic.metrics.requests.clone());
-    registry.register("request_seconds", "Time to answer", traffic.metrics.seconds.clone());
+    registry.register(
+        "requests",
+        "Requests answered",
+        traffic.metrics.requests.clone(),
+    );
+    registry.register(
+        "request_seconds",
+        "Time to answer",
+        traffic.metrics.seconds.clone(),
+    );
     let (in_use, waiting) = app.db.demand();
     for (name, help, value) in [
-        ("requests_in_progress", "Requests being answered", traffic.in_progress()),
-        ("database_connections_in_use", "Pooled connections at work", in_use),
-        ("database_waiters", "Callers waiting for a connection", waiting),
+        (
+            "requests_in_progress",
+            "Requests being answered",
+            traffic.in_progress(),
+        ),
+        (
+            "database_connections_in_use",
+            "Pooled connections at work",
+            in_use,
+        ),
+        (
+            "database_waiters",
+            "Callers waiting for a connection",
+            waiting,
+        ),
     ] {
         registry.register(name, help, ConstGauge::new(value as i64));
     }
     let mut text = String::new();
     encode(&mut text, &registry).map_err(|error| Error::Internal(error.to_string()))?;
-    Ok(HttpResponse::Ok().content_type("application/openmetrics-text; version=1.0.0; charset=utf-8").body(text))
+    Ok(HttpResponse::Ok()
+        .content_type("application/openmetrics-text; version=1.0.0; charset=utf-8")
+        .body(text))
 }
 
 fn is_private(address: IpAddr) -> bool {

@@ -1,9 +1,9 @@
 use std::net::TcpListener;
 use std::time::Duration;
 
+use actix_web::HttpServer;
 use actix_web::middleware::{DefaultHeaders, from_fn};
 use actix_web::web::{self, Data};
-use actix_web::HttpServer;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::socket::{Backlog, listen};
 
@@ -22,14 +22,17 @@ pub struct Server(actix_web::dev::Server, App, Data<Traffic>);
 impl Server {
     pub fn new(app: App, listener: TcpListener, config: ServerConfig) -> Result<Self> {
         make_room_for_a_crowd(&listener);
-let traffic = Data::new(Traffic::new(config.clone()));
-let (shared_app, shared_traffic, config) = (Data::new(app.clone()), traffic.clone(), Data::new(config));
+        let traffic = Data::new(Traffic::new(config.clone()));
+        let (shared_app, shared_traffic, config) =
+            (Data::new(app.clone()), traffic.clone(), Data::new(config));
         let server = HttpServer::new(move || {
             actix_web::App::new()
                 .app_data(shared_app.clone())
                 .app_data(config.clone())
                 .app_data(errors::json_config())
-                .app_data(errors::query_config()).app_data(shared_traffic.clone()).wrap(from_fn(traffic::pass))
+                .app_data(errors::query_config())
+                .app_data(shared_traffic.clone())
+                .wrap(from_fn(traffic::pass))
                 .wrap(
                     DefaultHeaders::new()
                         .add(("X-Content-Type-Options", "nosniff"))
@@ -40,9 +43,13 @@ let (shared_app, shared_traffic, config) = (Data::new(app.clone()), traffic.clon
         });
         Ok(Self(
             server
-                .shutdown_timeout(DRAIN_SECONDS).keep_alive(KEEP_ALIVE).tcp_nodelay(true)
+                .shutdown_timeout(DRAIN_SECONDS)
+                .keep_alive(KEEP_ALIVE)
+                .tcp_nodelay(true)
                 .listen(listener)?
-                .run(), app, traffic,
+                .run(),
+            app,
+            traffic,
         ))
     }
 
@@ -53,8 +60,11 @@ let (shared_app, shared_traffic, config) = (Data::new(app.clone()), traffic.clon
             tokio::join!(
                 // Arriving workers end old leases too. This covers the quiet times, when a late answer may wait.
                 every_second(async || services::crowd::release_expired(app).await.map(drop)),
-                every_second(async || { traffic.forget_quiet_addresses(); Ok(()) }),
-every_second(async || services::prolific::poll(app).await),
+                every_second(async || {
+                    traffic.forget_quiet_addresses();
+                    Ok(())
+                }),
+                every_second(async || services::prolific::poll(app).await),
                 every_second(async || services::platforms::grant_credits(app).await),
             )
         };

@@ -31,10 +31,14 @@ pub(super) struct Traffic {
 
 impl Traffic {
     pub fn new(config: ServerConfig) -> Self {
-        let quota = |rate: NonZeroU32| Quota::per_second(rate).allow_burst(rate.saturating_mul(BURST_SECONDS));
+        let quota = |rate: NonZeroU32| {
+            Quota::per_second(rate).allow_burst(rate.saturating_mul(BURST_SECONDS))
+        };
         Self {
             metrics: Metrics::new(),
-            rates: config.rate_limit.map(|rate| RateLimiter::keyed(quota(rate))),
+            rates: config
+                .rate_limit
+                .map(|rate| RateLimiter::keyed(quota(rate))),
             room: Semaphore::new(config.max_requests),
             config,
         }
@@ -50,7 +54,10 @@ impl Traffic {
 
     fn is_too_fast(&self, request: &HttpRequest) -> bool {
         // A page of pairs has dozens of images, and their addresses cannot be guessed.
-        let rates = self.rates.as_ref().filter(|_| !request.path().starts_with("/i/"));
+        let rates = self
+            .rates
+            .as_ref()
+            .filter(|_| !request.path().starts_with("/i/"));
         let limited = rates.zip(client_address(request, &self.config));
         limited.is_some_and(|(rates, address)| rates.check_key(&household(address)).is_err())
     }
@@ -72,7 +79,11 @@ pub(super) async fn pass(
     } else {
         next.call(request).await?.map_into_boxed_body()
     };
-    let (asked, status, seconds) = (response.request(), response.status().as_u16(), started.elapsed().as_secs_f64());
+    let (asked, status, seconds) = (
+        response.request(),
+        response.status().as_u16(),
+        started.elapsed().as_secs_f64(),
+    );
     traffic.metrics.observe(asked.path(), status, seconds);
     // The route's pattern, since a path can hold a link's key.
     tracing::info!(method = %asked.method(), route = asked.match_pattern(), status, seconds, "request");
@@ -82,14 +93,21 @@ pub(super) async fn pass(
 fn refusal(status: StatusCode, detail: &str) -> HttpResponse {
     let mut response = Problem::new(status, detail.into()).response();
     // A worker's page in a sandboxed frame must be able to read it.
-    response.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
+    response.headers_mut().insert(
+        header::ACCESS_CONTROL_ALLOW_ORIGIN,
+        HeaderValue::from_static("*"),
+    );
     response
 }
 
 pub(super) fn client_address(request: &HttpRequest, config: &ServerConfig) -> Option<IpAddr> {
     let lines = request.headers().get_all(header::X_FORWARDED_FOR);
     let forwarded = lines.flat_map(|line| line.to_str().unwrap_or("?").split(','));
-    Some(origin(request.peer_addr()?.ip(), &Vec::from_iter(forwarded), &config.trusted_proxies))
+    Some(origin(
+        request.peer_addr()?.ip(),
+        &Vec::from_iter(forwarded),
+        &config.trusted_proxies,
+    ))
 }
 
 /// Each proxy appends its peer, so the list is believed from the right for as long as a trusted one wrote it.
@@ -97,7 +115,9 @@ fn origin(peer: IpAddr, forwarded: &[&str], trusted: &[IpNet]) -> IpAddr {
     let mut address = peer.to_canonical();
     for hop in forwarded.iter().rev() {
         match hop.trim().parse::<IpAddr>() {
-            Ok(earlier) if trusted.iter().any(|proxy| proxy.contains(&address)) => address = earlier.to_canonical(),
+            Ok(earlier) if trusted.iter().any(|proxy| proxy.contains(&address)) => {
+                address = earlier.to_canonical()
+            }
             _ => break,
         }
     }
@@ -119,9 +139,14 @@ mod tests {
     #[test]
     fn only_what_a_trusted_proxy_wrote_is_believed() {
         let trusted = ["10.0.0.0/8".parse().unwrap()];
-        let from = |peer: &str, forwarded: &[&str]| origin(peer.parse().unwrap(), forwarded, &trusted).to_string();
+        let from = |peer: &str, forwarded: &[&str]| {
+            origin(peer.parse().unwrap(), forwarded, &trusted).to_string()
+        };
         assert_eq!(from("192.0.2.1", &["198.51.100.7"]), "192.0.2.1");
-        assert_eq!(from("10.0.0.1", &["203.0.113.9", " 198.51.100.7", " 10.0.0.2"]), "198.51.100.7");
+        assert_eq!(
+            from("10.0.0.1", &["203.0.113.9", " 198.51.100.7", " 10.0.0.2"]),
+            "198.51.100.7"
+        );
         assert_eq!(from("::ffff:10.0.0.1", &["198.51.100.7"]), "198.51.100.7");
         assert_eq!(from("10.0.0.1", &["198.51.100.7", "unknown"]), "10.0.0.1");
     }

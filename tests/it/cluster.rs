@@ -7,7 +7,7 @@ use nix::unistd::Pid;
 
 use crate::support::{Project, eventually, http};
 
-fn postmaster(project: &Project) -> Option<Pid> {
+pub fn postmaster(project: &Project) -> Option<Pid> {
     let file = std::fs::read_to_string(project.path("data/postgres/data/postmaster.pid")).ok()?;
     Some(Pid::from_raw(file.lines().next()?.parse().ok()?))
 }

@@ -17,6 +17,7 @@ mod mturk;
 mod mturk_hits;
 mod mturk_results;
 mod networks;
+mod operating;
 mod panels;
 mod prolific;
 mod questions;

@@ -44,9 +44,15 @@ pub async fn answer(app: &App, token: &str, answer: &Answer) -> Result<()> {
         .elapsed_ms
         .filter(|ms| *ms >= 0.0)
         .map(|ms| ms.round() as i32);
-    let sent = Sent { token: token.to_owned(), position, choice: choice.clone(), seq: answer.seq, elapsed_ms };
-match app.ballot_box.cast(sent).await? {
-Recorded::Saved => Ok(()),
+    let sent = Sent {
+        token: token.to_owned(),
+        position,
+        choice: choice.clone(),
+        seq: answer.seq,
+        elapsed_ms,
+    };
+    match app.ballot_box.cast(sent).await? {
+        Recorded::Saved => Ok(()),
         Recorded::UnknownToken => Err(unknown_token()),
         Recorded::UnknownTask => Err(unknown_task()),
         Recorded::NotAnOption => Err(Error::Invalid(format!(

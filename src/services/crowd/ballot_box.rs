@@ -22,7 +22,10 @@ impl BallotBox {
     pub fn open(db: &Db) -> Result<Self> {
         let (queue, waiting) = mpsc::channel(16 * LARGEST_COMMIT);
         tokio::spawn(write(db.reserved()?, waiting));
-        Ok(Self { queue, db: db.clone() })
+        Ok(Self {
+            queue,
+            db: db.clone(),
+        })
     }
 
     /// Returns once the answer is committed, or refused.

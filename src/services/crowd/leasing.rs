@@ -99,7 +99,11 @@ pub(super) async fn advance(app: &App, conn: &mut Conn, token: &str) -> Result<A
 }
 
 /// Returns what the worker must wait for or do first, if anything.
-async fn try_to_begin(tx: &mut Conn, seat: &mut Seat, idle: Option<IdleLeases>) -> Result<Option<AssignmentView>> {
+async fn try_to_begin(
+    tx: &mut Conn,
+    seat: &mut Seat,
+    idle: Option<IdleLeases>,
+) -> Result<Option<AssignmentView>> {
     let worker = store::workers::lock(tx, seat.assignment.worker_id).await?;
     if worker.failed_tries >= COMPREHENSION_TRIES {
         seat.assignment =
@@ -172,18 +176,30 @@ async fn allowance(tx: &mut Conn, seat: &Seat, worker: &Worker) -> Result<i32> {
     })
 }
 
-async fn lease(tx: &mut Conn, seat: &mut Seat, wanted: i32, idle: Option<IdleLeases>) -> Result<Option<AssignmentView>> {
-if let Some(idle) = idle && store::assignments::unanswered(tx, seat.link.id).await? >= idle.per_link.into() {
-    return Ok(Some(all_leased(seat, WAIT_FOR_A_TURN_S)));
-}
+async fn lease(
+    tx: &mut Conn,
+    seat: &mut Seat,
+    wanted: i32,
+    idle: Option<IdleLeases>,
+) -> Result<Option<AssignmentView>> {
+    if let Some(idle) = idle
+        && store::assignments::unanswered(tx, seat.link.id).await? >= idle.per_link.into()
+    {
+        return Ok(Some(all_leased(seat, WAIT_FOR_A_TURN_S)));
+    }
     store::showings::announce(tx).await?;
     let mut retry_after_s = 1;
     for attempt in 0..CLAIM_TRIES {
         let claimed = store::places::claim(tx, &seat.link, &seat.assignment, wanted).await?;
         if !claimed.is_empty() {
             show(tx, seat, &claimed).await?;
-let (seconds, idle_seconds) = (seat.study.settings.lease_seconds, idle.map(|idle| idle.seconds));
-seat.assignment = store::assignments::start_lease(tx, seat.assignment.id, seconds, idle_seconds).await?;
+            let (seconds, idle_seconds) = (
+                seat.study.settings.lease_seconds,
+                idle.map(|idle| idle.seconds),
+            );
+            seat.assignment =
+                store::assignments::start_lease(tx, seat.assignment.id, seconds, idle_seconds)
+                    .await?;
             return Ok(None);
         }
         // An empty claim may only mean that others held the locks.
@@ -201,7 +217,10 @@ seat.assignment = store::assignments::start_lease(tx, seat.assignment.id, second
 }
 
 fn all_leased(seat: &Seat, retry_after_s: i32) -> AssignmentView {
-AssignmentView { retry_after_s: Some(retry_after_s), ..seat.waiting(AssignmentState::AllLeased) }
+    AssignmentView {
+        retry_after_s: Some(retry_after_s),
+        ..seat.waiting(AssignmentState::AllLeased)
+    }
 }
 
 async fn show(tx: &mut Conn, seat: &Seat, claimed: &[TaskId]) -> Result<()> {
@@ -226,6 +245,6 @@ async fn show(tx: &mut Conn, seat: &Seat, claimed: &[TaskId]) -> Result<()> {
     };
     let showings = batch.arrange(&mut seed::rng(rand::random(), "batch"));
     store::showings::insert(tx, seat.assignment.id, &showings).await?;
-    
+
     Ok(())
 }

@@ -200,8 +200,8 @@ pub(super) async fn read_file<T: DeserializeOwned + Send + 'static>(
             .and_then(|bytes| Ok(serde_json::from_slice(&bytes)?));
         read.map_err(|cause| {
             Error::Conflict(format!(
-                "The run's file {hash} cannot be read from the data folder: {cause}. \
-                 Check --data-dir, or start the run again."
+                "The run's file {hash} cannot be read: {cause}. \
+                 Check --data-dir and --object-store, or start the run again."
             ))
         })
     })

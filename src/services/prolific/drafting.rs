@@ -71,7 +71,8 @@ pub async fn connect(app: &App, actor: &Actor, study: &Study, token: Secret) -> 
         )
         .await?;
     app.secrets
-        .put(&study.preview_key, SecretKind::ProlificToken, &api.token).await?;
+        .put(&study.preview_key, SecretKind::ProlificToken, &api.token)
+        .await?;
     tx.commit().await?;
     Ok(currency)
 }

@@ -85,8 +85,8 @@ pub(super) async fn account(app: &App, study: &Study) -> Result<Prolific> {
     })
 }
 
-pub fn is_connected(app: &App, study: &Study) -> bool {
-    account(app, study).is_ok()
+pub async fn is_connected(app: &App, study: &Study) -> bool {
+    account(app, study).await.is_ok()
 }
 
 pub async fn is_drafted(app: &App, study: &Study) -> Result<bool> {

@@ -118,7 +118,8 @@ pub async fn subscribe(app: &App, actor: &Actor, study: &Study, workspace: &str)
     .await?
     .map_err(failed)?;
     app.secrets
-        .put(&link.key, SecretKind::ProlificWebhook, &secret).await?;
+        .put(&link.key, SecretKind::ProlificWebhook, &secret)
+        .await?;
     recorded(
         app,
         study.id,
@@ -138,7 +139,8 @@ pub async fn webhook(app: &App, link_key: &str, event: Webhook<'_>) -> Result<()
         .ok_or_else(unknown)?;
     let secret = app
         .secrets
-        .get(&link.key, SecretKind::ProlificWebhook).await?
+        .get(&link.key, SecretKind::ProlificWebhook)
+        .await?
         .ok_or_else(unknown)?;
     if !is_signed_webhook(&secret, event.timestamp, event.body, event.signature) {
         return Err(Error::Forbidden(

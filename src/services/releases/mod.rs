@@ -51,7 +51,10 @@ pub async fn create(app: &App, actor: &Actor, study: &Study, new: &NewRelease) -
         // When the database went away, the record may have been committed after all.
         frozen.await.inspect_err(|error| {
             if !matches!(error, Error::Unavailable(_)) {
-                let _ = app.blobs.storage.remove_folder(&blobs::release_folder(&key));
+                let _ = app
+                    .blobs
+                    .storage
+                    .remove_folder(&blobs::release_folder(&key));
             }
         })
     })
@@ -69,7 +72,7 @@ async fn freeze(
     let mut formats = vec![options.format, Format::Parquet];
     formats.dedup();
     let scratch = app.blobs.storage.scratch()?;
-let mut draft = Draft::begin(scratch.path(), &formats)?;
+    let mut draft = Draft::begin(scratch.path(), &formats)?;
     let mut snapshot = app.db.snapshot().await?;
     let tables = Tables::write(app, &mut snapshot, &mut draft, study, options, true).await?;
     if tables.workers.is_empty() {
@@ -98,7 +101,9 @@ let mut draft = Draft::begin(scratch.path(), &formats)?;
     let bytes = manifest.to_bytes();
     draft.add_checksums(&bytes)?;
     draft.publish(&bytes)?;
-app.blobs.storage.put_folder(&blobs::release_folder(key), scratch)?;
+    app.blobs
+        .storage
+        .put_folder(&blobs::release_folder(key), scratch)?;
     let release = Release {
         name,
         folder: key.to_owned(),
@@ -173,7 +178,8 @@ pub async fn build(app: &App, release: &Release, folder: &Path) -> Result<()> {
         let (stored, bytes, manifest) = open(&app, &release)?;
         let mut draft = Draft::begin(&folder, &[])?;
         for (name, file) in &manifest.files {
-            let content = File::open(stored.path.join(name)).map_err(|_| damaged(&release, name))?;
+            let content =
+                File::open(stored.path.join(name)).map_err(|_| damaged(&release, name))?;
             draft.add(name, content)?;
             if draft.files()[name].sha256 != file.sha256 {
                 return Err(damaged(&release, name));
@@ -200,7 +206,10 @@ pub(super) fn check_stored(app: &App, release: &Release) -> Result<()> {
 
 /// The stored folder, and its manifest as bytes and as a value. It blocks.
 fn open(app: &App, release: &Release) -> Result<(LocalFolder, Vec<u8>, Manifest)> {
-    let stored = app.blobs.storage.local_folder(&blobs::release_folder(&release.folder))?;
+    let stored = app
+        .blobs
+        .storage
+        .local_folder(&blobs::release_folder(&release.folder))?;
     let bytes = fs::read(stored.path.join(MANIFEST)).unwrap_or_default();
     match serde_json::from_slice(&bytes) {
         Ok(manifest) if blobs::hash(&bytes) == release.checksum => Ok((stored, bytes, manifest)),

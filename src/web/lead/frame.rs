@@ -106,7 +106,7 @@ impl Frame {
             section,
             role: access.map(|access| access.role),
             query: request.query_string().to_owned(),
-app: caller.map(|caller| caller.app.clone()),
+            app: caller.map(|caller| caller.app.clone()),
         }
     }
 
@@ -122,7 +122,9 @@ app: caller.map(|caller| caller.app.clone()),
         let as_of = self.app.as_ref().and_then(App::figures_as_of);
         as_of.map_or_else(String::new, |moment| {
             let moment = moment.format("%H:%M:%S UTC on %-d %B");
-            format!("Figures as of {moment}. A study this large is counted again in the background.")
+            format!(
+                "Figures as of {moment}. A study this large is counted again in the background."
+            )
         })
     }
 

@@ -37,7 +37,7 @@ pub async fn page(at: Access, frame: Frame, Query(paging): Query<Paging>) -> Res
         .filter(|payment| payment.state == PaymentState::Unknown);
     Html::of(ProlificPage {
         frame,
-        connected: prolific::is_connected(&at.app, &at.study),
+        connected: prolific::is_connected(&at.app, &at.study).await,
         suggestion: prolific::suggest(&at.app, &at.study).await?,
         status,
         doubtful_batches: doubtful

@@ -105,7 +105,7 @@ pub(super) async fn guard(
 }
 
 fn is_page(request: &HttpRequest) -> bool {
-request.method().is_safe() && !request.path().starts_with("/api/")
+    request.method().is_safe() && !request.path().starts_with("/api/")
 }
 
 async fn admit(gate: Gate, request: &HttpRequest) -> Result<()> {
@@ -144,7 +144,13 @@ async fn admit(gate: Gate, request: &HttpRequest) -> Result<()> {
 
 async fn identify(request: &HttpRequest) -> Result<Option<Caller>> {
     let app = shared::<App>(request)?;
-    let caller = |holder, csrf_token| Caller { app: if is_page(request) { app.for_page() } else { app.clone() }, holder,
+    let caller = |holder, csrf_token| Caller {
+        app: if is_page(request) {
+            app.for_page()
+        } else {
+            app.clone()
+        },
+        holder,
         csrf_token,
     };
     if let Some(token) = header_text(request, "authorization").strip_prefix("Bearer ") {
@@ -203,7 +209,9 @@ fn visitor(request: &HttpRequest) -> Result<Visitor> {
     let system = first(&["Android", "iPhone", "iPad", "Windows", "Mac", "Linux"])
         .map(|name| format!(" on {name}"));
     let config = shared::<ServerConfig>(request)?;
-Ok(Visitor { address: client_address(request, config).map(|address| address.to_string())
+    Ok(Visitor {
+        address: client_address(request, config)
+            .map(|address| address.to_string())
             .unwrap_or_default(),
         browser: format!(
             "{}{}",

@@ -33,7 +33,10 @@ async function refresh() {
   const started = performance.now();
   // A failed fetch leaves the last figures in place until the next one.
   const html = await fetch(location.href).then((answer) => answer.text()).catch(() => "");
-  const fresh = new DOMParser().parseFromString(html, "text/html").getElementById("live");
+  const page = new DOMParser().parseFromString(html, "text/html");
+  const age = page.getElementById("figures-age");
+  if (age) document.getElementById("figures-age")?.replaceWith(age);
+  const fresh = page.getElementById("live");
   const region = document.getElementById("live");
   if (fresh && region && fresh.outerHTML !== shown) {
     shown = fresh.outerHTML;

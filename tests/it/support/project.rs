@@ -46,13 +46,16 @@ impl Project {
 
     /// A project with the study "s": plain images in one fold, the shoe attributes, and no tasks.
     pub fn with_study(images: usize, flags: &str) -> Self {
-        let project = Self::new();
-        project.write_images("images", images);
-        project.write("attributes.txt", SHOE_ATTRIBUTES);
-        project.run(&format!(
+        Self::new().and_study(images, flags)
+    }
+
+    pub fn and_study(self, images: usize, flags: &str) -> Self {
+        self.write_images("images", images);
+        self.write("attributes.txt", SHOE_ATTRIBUTES);
+        self.run(&format!(
             "study create s --images images --attributes attributes.txt --folds 1 {flags}"
         ));
-        project
+        self
     }
 
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
@@ -83,14 +86,14 @@ impl Project {
         command
             .current_dir(self.folder.path())
             .env("PROMINENT_DATA_DIR", self.path("data"));
-        // No test may reach the real Prolific. Nothing listens on this port.
-        command
-            .env("PROMINENT_PROLIFIC_ORIGIN", "http://127.0.0.1:0")
-            .envs(self.env.iter().cloned());
         match &self.database {
             Some(database) => command.env("DATABASE_URL", &database.url),
             None => command.env_remove("DATABASE_URL"),
         };
+        // No test may reach the real Prolific. Nothing listens on this port.
+        command
+            .env("PROMINENT_PROLIFIC_ORIGIN", "http://127.0.0.1:0")
+            .envs(self.env.iter().cloned());
         for (n, part) in line.split('\'').enumerate() {
             if n % 2 == 1 {
                 command.arg(part)
@@ -131,6 +134,44 @@ impl Project {
         assert!(said.contains(message), "`{line}` said: {said}");
     }
 
+    /// Standard output of a script in `tests/`, which runs offline in the working folder.
+    #[track_caller]
+    pub fn python(&self, script: &str, arguments: &[&str]) -> String {
+        let output = Command::new("python3")
+            .arg(
+                Path::new(env!("CARGO_MANIFEST_DIR"))
+                    .join("tests")
+                    .join(script),
+            )
+            .args(arguments)
+            .current_dir(self.folder.path())
+            .envs([
+                ("HF_HUB_OFFLINE", "1"),
+                ("HF_HOME", "hub"),
+                ("MLCROISSANT_CACHE", "croissant"),
+            ])
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success(),
+            "{script}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// A private cluster answers only while a command or a server runs.
+    pub fn database_url(&self) -> String {
+        let given = self.env.iter().find(|(name, _)| *name == "DATABASE_URL");
+        match (given, &self.database) {
+            (Some((_, url)), _) | (_, Some(TestDatabase { url, .. })) => url.clone(),
+            _ => format!(
+                "postgresql://prominent@/postgres?host={}",
+                self.path("data/postgres").display()
+            ),
+        }
+    }
+
     pub fn serve(&self, flags: &str) -> Server {
         Server::start(self.command(&format!("--json serve --bind 127.0.0.1:0 {flags}")))
     }
@@ -139,7 +180,7 @@ impl Project {
     pub async fn app(&self) -> App {
         let config = Config {
             platforms: Default::default(),
-object_store: None,
+            object_store: None,
             data_dir: self.path("data"),
             database_url: self.database.as_ref().map(|database| database.url.clone()),
             weights_dir: std::env::var_os("PROMINENT_WEIGHTS_DIR").map(Into::into),
@@ -161,26 +202,13 @@ object_store: None,
         &self,
         query: &'static str,
     ) -> Result<Vec<T>, StoreError> {
-        let db = Db::new(
-            &self
-                .database
-                .as_ref()
-                .expect("a project with a test database")
-                .url,
-        )?;
+        let db = Db::new(&self.database_url())?;
         sql(query).all(&mut db.connect().await?).await
     }
 
     /// The rows in a table or view, with any `WHERE` after it.
     pub async fn count(&self, from: &str) -> i64 {
-        let db = Db::new(
-            &self
-                .database
-                .as_ref()
-                .expect("a project with a test database")
-                .url,
-        )
-        .unwrap();
+        let db = Db::new(&self.database_url()).unwrap();
         sql(format!("SELECT count(*) FROM {from}"))
             .one(&mut db.connect().await.unwrap())
             .await

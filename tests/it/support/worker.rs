@@ -26,6 +26,10 @@ impl Worker {
         worker
     }
 
+    pub fn move_to(&mut self, server: &Server) {
+        self.api = format!("{}/api/v1/crowd", server.url);
+    }
+
     pub fn state(&self) -> &str {
         self.assignment["state"].as_str().unwrap()
     }

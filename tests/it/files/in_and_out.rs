@@ -1,90 +1,11 @@
-//! Importing and exporting.
+//! What an import stores and an export writes.
 
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use super::{FILES, anonymous, full_study, import, read, refuses, write};
 use crate::support::{Project, Worker};
-
-/// A file of every kind, in an order in which they import. A digit stands for an image.
-const FILES: [(&str, &str); 11] = [
-    ("groups", "image,group\n#0,a\n#1,a\n#2,b\n"),
-    (
-        "categories",
-        "image,category\n#0,Boots\n#1,boots\n#2,=sandals\n",
-    ),
-    ("features", "image,x,y\n#0,0.123456789012,-2\n#1,3,4e-7\n"),
-    ("scores", "image,Tall,shiny\n#0,1,\n#1,-0.5,2\n"),
-    ("pairs", "left,right\n#3,#2\n"),
-    (
-        "votes",
-        "left,right,worker,attribute\n#0,#1,ann,tall\n#1,#0,bo,shiny\n#0,#1,cy,tall\n#0,#1,di,shiny\n#0,#1,ed,fancy\n",
-    ),
-    (
-        "comparisons",
-        "left,right,worker,attribute,answer\n#1,#0,ann,tall,left\n#0,#1,bo,tall,same\n",
-    ),
-    (
-        "presence",
-        "image,worker,attribute,answer\n#2,ann,tall,Yes\n",
-    ),
-    (
-        "dominance",
-        "category,first,second,worker,attribute,answer\nboots,tall,sporty,ann,tall,no\n",
-    ),
-    (
-        "discoveries",
-        "left,right,worker,text\n#0,#1,ann,\"=SUM(1,2)\"\n#0,#1,bo,\"a \"\"high\"\" heel\"\n",
-    ),
-    (
-        "preferences",
-        "left,right,worker,description,baseline,answer\n#1,#0,ann,Left is taller.,Left is duller.,baseline\n",
-    ),
-];
-
-fn write(project: &Project, name: &str, content: &str) {
-    let named = |text: String, n: usize| text.replace(&format!("#{n}"), &format!("img{n:03}.png"));
-    project.write(name, (0..10).fold(content.to_owned(), named));
-}
-
-fn import(project: &Project, kind: &str, content: &str, flags: &str) -> Value {
-    write(project, "in.csv", content);
-    project.json(&format!("import s {kind} in.csv {flags}"))
-}
-
-fn refuses(project: &Project, kind: &str, content: &str, message: &str) {
-    write(project, "in.csv", content);
-    project.refuses(&format!("import s {kind} in.csv"), message);
-}
-
-fn read(project: &Project, name: &str) -> String {
-    std::fs::read_to_string(project.path(name)).unwrap()
-}
-
-/// A file with every pseudonym as `W` and every image as its digit.
-fn anonymous(project: &Project, name: &str) -> String {
-    let text = read(project, name)
-        .replace("img00", "#")
-        .replace(".png", "");
-    let cells = text
-        .split(',')
-        .map(|cell| if cell.starts_with("w-") { "W" } else { cell });
-    cells.collect::<Vec<_>>().join(",")
-}
-
-fn full_study() -> Project {
-    let project = Project::with_study(4, "--judges 3");
-    for (kind, content) in FILES {
-        let flags = if kind == "votes" {
-            "--source model"
-        } else {
-            ""
-        };
-        let imported = import(&project, kind, content, flags);
-        assert_eq!(imported["added"], content.lines().count() - 1, "{kind}");
-    }
-    project
-}
 
 #[test]
 fn an_export_has_every_answer_as_it_was_meant() {
@@ -105,16 +26,24 @@ fn an_export_has_every_answer_as_it_was_meant() {
     );
     assert_eq!(
         rows("ground_truth"),
-        "#0,#1,shiny,2,1\n#0,#1,tall,2,1\n#0,#1,fancy,1,3\n"
+        "#0,#1,shiny,2,1,2,train\n#0,#1,tall,2,1,2,train\n#0,#1,fancy,1,3,2,train\n"
     );
     assert_eq!(
         rows("comparisons"),
-        "#0,#1,W,tall,right,model,,\n#0,#1,W,tall,same,model,,\n"
+        "#0,#1,W,tall,right,model,,,1,train\n#0,#1,W,tall,same,model,,,1,train\n"
     );
-    assert_eq!(rows("dominance"), "Boots,sporty,tall,W,tall,no,model,,\n");
+    assert_eq!(
+        rows("dominance"),
+        "Boots,sporty,tall,W,tall,no,model,,,1,\n"
+    );
     assert_eq!(
         rows("preferences"),
-        "#1,#0,W,Left is taller.,Left is duller.,baseline,model,model,,\n"
+        "#1,#0,W,Left is taller.,Left is duller.,baseline,model,model,,,1,train\n"
+    );
+    assert_eq!(
+        rows("soft_labels"),
+        "#0,#1,5,,0,0,0.4,0,0.2,0,0,0.4,0,0,2,train\n",
+        "a tie has no label"
     );
     assert!(rows("discoveries").contains("\"'=SUM(1,2)\""));
     assert_eq!(rows("categories"), "#0,Boots\n#1,Boots\n#2,'=sandals\n");
@@ -322,6 +251,7 @@ fn an_export_replaces_an_earlier_one_and_nothing_else() {
         "ground_truth.csv",
         "manifest.json",
         "notes.txt",
+        "splits.csv",
         "votes.csv",
     ];
     assert_eq!(BTreeSet::from_iter(files), expected.map(Into::into).into());
@@ -329,16 +259,35 @@ fn an_export_replaces_an_earlier_one_and_nothing_else() {
 
 /// A column joins this list only if it cannot identify a worker.
 #[tokio::test]
-async fn exported_answers_read_only_allowed_columns() {
+async fn exports_read_only_allowed_columns() {
     let allowed = [
-        "attributes: id name",
-        "counted_answers: assignment_id elapsed_ms id question study_id swapped task_id value worker_id",
-        "images: id name",
-        "tasks: attribute_id category detail id left_image right_image second_attribute_id",
-        "workers: id pseudonym source",
+        "answers: assignment_id elapsed_ms id swapped value worker_id",
+        "attributes: examples help id label name retired study_id",
+        "images: category display fold group_name height id name original study_id width withdrawn",
+        "imported_features: image_id vector",
+        "imported_scores: attribute_id image_id score",
+        "places: answer_id slot task_id",
+        "tasks: attribute_id category detail id judges left_image question right_image second_attribute_id study_id",
+        "workers: id pseudonym source study_id",
     ];
-    let read = "SELECT table_name || ': ' || string_agg(column_name, ' ' ORDER BY column_name)
-                FROM information_schema.view_column_usage WHERE view_name = 'exported_answers'
+    let read =
+        "SELECT table_name || ': ' || string_agg(DISTINCT column_name, ' ' ORDER BY column_name)
+                FROM information_schema.view_column_usage WHERE view_name LIKE 'exported%'
                 GROUP BY table_name ORDER BY table_name";
     assert_eq!(Project::new().rows::<String>(read).await, allowed);
+
+    let queries = include_str!("../../../src/store/exports.rs");
+    let words = Vec::from_iter(queries.split_whitespace());
+    let sources = words
+        .windows(2)
+        .filter(|pair| ["FROM", "JOIN"].contains(&pair[0]));
+    let tables = Vec::from_iter(
+        sources
+            .map(|pair| pair[1])
+            .filter(|name| !name.starts_with(['(', 'L'])),
+    );
+    assert!(
+        !tables.is_empty() && tables.iter().all(|name| name.starts_with("exported_")),
+        "{tables:?}"
+    );
 }

@@ -1,0 +1,126 @@
+//! Frozen versions of a dataset, and erasing a worker from them.
+
+use serde_json::{Value, json};
+
+use super::{full_study, import, read};
+use crate::leads::client::Client;
+use crate::support::{Project, SHOE_ATTRIBUTES};
+
+#[test]
+fn a_release_keeps_its_bytes_while_the_study_moves_on() {
+    let project = full_study();
+    let made = project.json("release create s 1.0 --licence CC-BY-4.0 --images --out first");
+    import(
+        &project,
+        "votes",
+        "left,right,worker,attribute\n#1,#0,flo,shiny\n",
+        "",
+    );
+    project.run("release build s 1.0 --out again");
+    assert_eq!(
+        read(&project, "first/SHA256SUMS"),
+        read(&project, "again/SHA256SUMS")
+    );
+    assert_eq!(
+        project.json("release verify again --study s")["checksum"],
+        made["checksum"]
+    );
+    project.refuses("release create s 1.0", "a release never changes");
+
+    let card = read(&project, "first/README.md");
+    for said in ["license: \"cc-by-4.0\"", "model-labelled", "kappa"] {
+        assert!(card.contains(said), "{said} is not in {card}");
+    }
+
+    project.run("release create s 1.1 --out second");
+    let changes = project.json("release compare s 1.0 1.1");
+    assert_eq!(
+        changes["answers"]["prominence"],
+        json!({ "kept": 5, "added": 1, "removed": 0 })
+    );
+    assert_eq!(changes["changed_winners"], 1);
+
+    project.write("again/votes.csv", read(&project, "second/votes.csv"));
+    std::fs::remove_file(project.path("again/images/img000.png")).unwrap();
+    project.refuses(
+        "release verify again",
+        "votes.csv has changed\n  images/img000.png is missing",
+    );
+}
+
+#[tokio::test]
+async fn erasing_a_worker_withdraws_the_releases_that_hold_them_and_no_others() {
+    let project = full_study();
+    project.run("release create s early --out early");
+    import(
+        &project,
+        "votes",
+        "left,right,worker,attribute\n#2,#3,forgotten,shiny\n",
+        "",
+    );
+    project.run("release create s late --out late");
+    project.refuses(
+        "worker erase s forgotten",
+        "withdraws 1 release holding their answers: late",
+    );
+    assert_eq!(project.count("answers WHERE value = 'shiny'").await, 3);
+
+    assert_eq!(
+        project.json("worker erase s forgotten --yes")["withdrawn_releases"],
+        json!(["late"])
+    );
+    assert_eq!(project.count("answers WHERE value = 'shiny'").await, 2);
+    assert_eq!(
+        project
+            .count("workers WHERE external_id = 'forgotten'")
+            .await,
+        0
+    );
+    assert_eq!(
+        std::fs::read_dir(project.path("data/blobs/releases"))
+            .unwrap()
+            .count(),
+        1
+    );
+    project.refuses("release build s late --out rebuilt", "was withdrawn");
+    project.refuses("release verify late --study s", "was withdrawn");
+    assert_eq!(
+        project.json("import s votes late/votes.csv")["added"],
+        0,
+        "an old export cannot bring them back"
+    );
+    assert_eq!(project.json("check")["releases"], 1);
+
+    let server = project.serve("");
+    let lead = Client::administrator(&project, &server);
+    assert!(
+        lead.page("/studies/s/data")
+            .await
+            .to_lowercase()
+            .contains("withdrawn")
+    );
+}
+
+#[test]
+#[ignore = "needs Python with pandas, datasets, mlcroissant and crowd-kit"]
+fn a_release_loads_as_it_is_in_the_libraries_that_people_use() {
+    let project = Project::new();
+    project.write_images("images", 20);
+    project.write("attributes.txt", SHOE_ATTRIBUTES);
+    project.run("study create s --images images --attributes attributes.txt");
+    project.run("sample s --count 30");
+    let server = project.serve("--no-rate-limit");
+    project.run(&format!(
+        "simulate {}/w/{} --workers 7",
+        server.url,
+        project.link_key()
+    ));
+    project.run("release create s 1.0.0 --licence CC0-1.0 --images --out release");
+    let found: Value =
+        serde_json::from_str(&project.python("check_release.py", &["release"])).unwrap();
+    let expected = json!({
+        "votes": 210, "pairs": { "train": 18, "validation": 6, "test": 6 }, "image_size": [64, 48],
+        "votes_by_datasets": 210, "votes_by_croissant": 210,
+    });
+    assert_eq!(found, expected);
+}

@@ -1,0 +1,11 @@
+//! Running a server: faults, limits, backups, and more than one machine.
+
+mod backups;
+mod crowd;
+mod dashboards;
+mod faults;
+mod fetching;
+mod limits;
+mod neighbours;
+mod relay;
+mod several_servers;
