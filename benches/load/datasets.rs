@@ -53,14 +53,14 @@ pub async fn in_and_out(votes: usize) {
         started.elapsed().as_secs_f64()
     );
 
-    let token = project.json("account token admin");
+    let token = project.json("account token");
     for page in PAGES {
         let mut seconds = Vec::new();
         for _ in 0..4 {
             let request = http().get(format!("{}/studies/s{page}", server.url));
             let started = Instant::now();
             let response = request
-                .bearer_auth(token["secret"].as_str().unwrap())
+                .bearer_auth(token["token"].as_str().unwrap())
                 .send()
                 .await
                 .unwrap();

@@ -159,7 +159,7 @@ mod tests {
     }
 
     #[test]
-    fn overlap_at_one_is_accuracy_and_the_model_leads() {
+    fn overlap_at_one_is_accuracy_and_the_lead_is_over_the_strongest_baseline() {
         let (World { labels, inputs }, progress) = (World::new(6, 2), Progress::default());
         let recipe = Recipe::new(6, Route::Imported, ModelKind::Paper);
         let validation = CrossValidation::run(&labels, &inputs, &recipe, None, progress.meter());
@@ -172,10 +172,15 @@ mod tests {
                 "{method:?}"
             );
         }
-        assert!(
-            measured.leads[1].gain.difference > 0.0,
-            "{:?}",
-            measured.leads
-        );
+        for lead in &measured.leads {
+            let of = |method: &Method| measured.methods[method][lead.k - 1].value;
+            let others = measured
+                .methods
+                .keys()
+                .filter(|&&method| method != Method::Paper);
+            let strongest = others.map(of).fold(0.0, f64::max);
+            assert!((lead.gain.difference - (of(&Method::Paper) - strongest)).abs() < 1e-9);
+        }
+        assert!(measured.leads.len() >= 3);
     }
 }

@@ -49,15 +49,9 @@ impl Problem {
 
     pub fn response(&self) -> HttpResponse {
         let mut response = HttpResponse::build(self.status());
-        match self.status() {
-            StatusCode::UNAUTHORIZED => {
-                response.insert_header((header::WWW_AUTHENTICATE, "Bearer"))
-            }
-            StatusCode::SERVICE_UNAVAILABLE | StatusCode::TOO_MANY_REQUESTS => {
-                response.insert_header((header::RETRY_AFTER, "1"))
-            }
-            _ => &mut response,
-        };
+        if self.status() == StatusCode::UNAUTHORIZED {
+            response.insert_header((header::WWW_AUTHENTICATE, "Bearer"));
+        }
         response.content_type("application/problem+json").json(self)
     }
 }

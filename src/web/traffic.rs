@@ -70,7 +70,7 @@ pub(super) async fn pass(
 ) -> actix_web::Result<ServiceResponse<BoxBody>> {
     let started = Instant::now();
     let room = traffic.room.try_acquire();
-    let response = if traffic.is_too_fast(request.request()) {
+    let mut response = if traffic.is_too_fast(request.request()) {
         let detail = "This address is sending too many requests. Try again in a moment.";
         request.into_response(refusal(StatusCode::TOO_MANY_REQUESTS, detail))
     } else if room.is_err() && request.path() != "/metrics" {
@@ -79,6 +79,16 @@ pub(super) async fn pass(
     } else {
         next.call(request).await?.map_into_boxed_body()
     };
+    if [
+        StatusCode::TOO_MANY_REQUESTS,
+        StatusCode::SERVICE_UNAVAILABLE,
+    ]
+    .contains(&response.status())
+    {
+        response
+            .headers_mut()
+            .insert(header::RETRY_AFTER, HeaderValue::from_static("1"));
+    }
     let (asked, status, seconds) = (
         response.request(),
         response.status().as_u16(),

@@ -57,8 +57,9 @@ fn tally(report: &Value) -> [u64; 4] {
 }
 
 async fn votes(project: &Project) -> Vec<String> {
-    let query = "SELECT replace(replace(concat_ws(' ', left_image, right_image, external_id, value), 'img00', ''), '.png', '')
-                 FROM exported_answers JOIN workers USING (pseudonym) ORDER BY 1";
+    let query = "SELECT replace(replace(concat_ws(' ', l.name, r.name, external_id, value), 'img00', ''), '.png', '')
+                 FROM counted_answers a JOIN workers w ON w.id = a.worker_id JOIN tasks t ON t.id = a.task_id
+                 JOIN images l ON l.id = t.left_image JOIN images r ON r.id = t.right_image ORDER BY 1";
     project.rows(query).await
 }
 

@@ -37,7 +37,11 @@ fn by_definition(catalogue: Catalogue, constraints: &[Constraint]) -> Vec<usize>
                 Direction::Less => usize::from(scores[m] < constraint.reference[m]),
             };
         }
-        (satisfied, relevance)
+        (
+            satisfied,
+            relevance,
+            cmp::Reverse(Ties::Shuffled(0).key(image, scores)),
+        )
     };
     let mut images = catalogue.images.to_vec();
     images.sort_by(|&a, &b| key(b).partial_cmp(&key(a)).unwrap());

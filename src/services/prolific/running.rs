@@ -85,7 +85,11 @@ pub async fn transition(
         check_has_a_way_in(app, study, &drafted.recruitment).await?;
     }
     move_to(app, actor, drafted, action, goals).await?;
-    super::status(app, study).await
+    // The change stands even if Prolific does not answer again.
+    match super::sync(app, study).await {
+        Err(_) => super::status(app, study).await,
+        current => current,
+    }
 }
 
 async fn check_has_a_way_in(app: &App, study: &Study, recruitment: &Recruitment) -> Result<()> {

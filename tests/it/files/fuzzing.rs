@@ -73,7 +73,15 @@ fn read_features(bytes: &[u8]) -> bool {
         );
         return rows.and_then(|rows| rows.by_name("file", &known)).is_ok();
     }
-    let read = |table| matrix::read(&table, &known, &matrix::numeric_columns(&table)?);
+    let read = |table| {
+        matrix::read(
+            &table,
+            "image",
+            &known,
+            &matrix::numeric_columns(&table)?,
+            matrix::Blanks::Refused,
+        )
+    };
     Table::open("file", bytes, &["image"])
         .and_then(read)
         .is_ok()

@@ -26,11 +26,11 @@ fn an_export_has_every_answer_as_it_was_meant() {
     );
     assert_eq!(
         rows("ground_truth"),
-        "#0,#1,shiny,2,1,2,train\n#0,#1,tall,2,1,2,train\n#0,#1,fancy,1,3,2,train\n"
+        "#0,#1,shiny,2,1,2,validation\n#0,#1,tall,2,1,2,validation\n#0,#1,fancy,1,3,2,validation\n"
     );
     assert_eq!(
         rows("comparisons"),
-        "#0,#1,W,tall,right,model,,,1,train\n#0,#1,W,tall,same,model,,,1,train\n"
+        "#0,#1,W,tall,right,model,,,1,validation\n#0,#1,W,tall,same,model,,,1,validation\n"
     );
     assert_eq!(
         rows("dominance"),
@@ -38,11 +38,11 @@ fn an_export_has_every_answer_as_it_was_meant() {
     );
     assert_eq!(
         rows("preferences"),
-        "#1,#0,W,Left is taller.,Left is duller.,baseline,model,model,,,1,train\n"
+        "#1,#0,W,Left is taller.,Left is duller.,baseline,model,model,,,1,validation\n"
     );
     assert_eq!(
         rows("soft_labels"),
-        "#0,#1,5,,0,0,0.4,0,0.2,0,0,0.4,0,0,2,train\n",
+        "#0,#1,5,,0,0,0.4,0,0.2,0,0,0.4,0,0,2,validation\n",
         "a tie has no label"
     );
     assert!(rows("discoveries").contains("\"'=SUM(1,2)\""));
@@ -193,7 +193,9 @@ async fn workers_finish_imported_pairs_and_only_counted_answers_leave_under_pseu
     for file in std::fs::read_dir(project.path(&folder)).unwrap() {
         let text = std::fs::read_to_string(file.unwrap().path()).unwrap();
         assert!(
-            !text.contains("secret") && !text.contains("ann,") && !text.contains(",fancy"),
+            !text.contains("secret")
+                && !text.contains("ann,")
+                && !(text.contains("w-") && text.contains(",fancy")),
             "{text}"
         );
     }

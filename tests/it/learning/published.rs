@@ -1,6 +1,7 @@
 //! Figures that others have computed on the same data.
 
-use ndarray::{Array2, Axis, ShapeBuilder};
+use ndarray::{Array2, Axis};
+use prominent::formats::arrays::mat::{self, Variable};
 use prominent::learning::numerics::Gram;
 use prominent::learning::numerics::solver::{Constraint, Problem, solve};
 
@@ -10,21 +11,12 @@ use crate::support::{Project, shared_data};
 #[test]
 #[ignore = "needs the shared test data"]
 fn ranksvm_reaches_the_published_accuracy_on_pubfig() {
-    let file =
-        matrw::load_matfile_from_u8(&std::fs::read(shared_data("pubfig/pubfig_data.mat")).unwrap())
-            .unwrap();
-    let matrix = |name: &str| {
-        let variable = &file[name];
-        let bytes = || {
-            variable
-                .to_vec_u8()
-                .unwrap()
-                .into_iter()
-                .map(f64::from)
-                .collect()
-        };
-        let shape = (variable.dim()[0], variable.dim()[1]).f();
-        Array2::from_shape_vec(shape, variable.to_vec_f64().unwrap_or_else(bytes)).unwrap()
+    let file = mat::read(&std::fs::read(shared_data("pubfig/pubfig_data.mat")).unwrap()).unwrap();
+    let matrix = |name: &str| match file.iter().find(|variable| variable.0 == name) {
+        Some((_, Variable::Numbers(m))) => {
+            Array2::from_shape_vec((m.rows, m.columns), m.values.clone()).unwrap()
+        }
+        _ => panic!("no matrix {name}"),
     };
     let [features, classes, ordering, used] = [
         "feat",

@@ -3,6 +3,7 @@
 use std::process::Stdio;
 
 use super::*;
+use crate::support::prolific::WEBHOOK_SECRET;
 
 #[tokio::test]
 async fn bonuses_sent_at_once_are_paid_once_and_the_budget_holds() {
@@ -135,7 +136,7 @@ async fn neither_a_backup_nor_the_database_keeps_a_token_or_an_erased_participan
     let run = Recruiting::published(86_400).await;
     run.take_part("forgotten").await;
     for command in [
-        "prolific sync s",
+        "prolific status s",
         "prolific approve s --yes",
         "worker erase s forgotten --yes",
         "backup all.zip",
