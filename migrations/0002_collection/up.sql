@@ -157,7 +157,7 @@ CREATE TABLE reports (
     FOREIGN KEY (assignment_id, position) REFERENCES showings,
     UNIQUE (assignment_id, position)
 );
-CREATE INDEX reports_by_task ON reports (task_id, worker_id);
+CREATE INDEX reports_by_worker ON reports (worker_id, task_id);
 
 -- Answers whose work a platform rejected. They stay in the log, and get no place.
 CREATE TABLE rejected_answers (answer_id bigint PRIMARY KEY REFERENCES answers ON DELETE CASCADE);
@@ -191,11 +191,10 @@ CREATE TRIGGER places_stay_put BEFORE UPDATE OF task_id, slot ON places
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change('a place cannot move');
 
 -- The triggers below look at a whole statement's rows at once, so that bulk imports stay fast.
-CREATE FUNCTION check_answers() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off AS $$
+CREATE FUNCTION check_answers() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
 BEGIN
-    IF EXISTS (SELECT FROM added a
-               WHERE (SELECT cardinality(t.options) = 0 OR a.value = ANY (t.options)
-                      FROM tasks t WHERE t.id = a.task_id) IS NOT TRUE) THEN
+    IF EXISTS (SELECT FROM (SELECT task_id, array_agg(value) AS chosen FROM added GROUP BY task_id) a
+               WHERE (SELECT cardinality(t.options) = 0 OR a.chosen <@ t.options FROM tasks t WHERE t.id = a.task_id) IS NOT TRUE) THEN
         RAISE check_violation USING MESSAGE = 'an answer must be among its task''s options';
     END IF;
     RETURN NULL;
@@ -212,10 +211,13 @@ END $$;
 CREATE TRIGGER tasks_have_places AFTER INSERT ON tasks REFERENCING NEW TABLE AS added
     FOR EACH STATEMENT EXECUTE FUNCTION add_places();
 
-CREATE FUNCTION check_places() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off AS $$
+CREATE FUNCTION check_places() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
 BEGIN
-    IF EXISTS (SELECT FROM added p
-               WHERE p.slot > (SELECT t.judges FROM tasks t WHERE t.id = p.task_id)
+    IF NOT EXISTS (SELECT FROM (SELECT task_id, max(slot) AS last FROM added GROUP BY task_id) p
+                   WHERE p.last > (SELECT t.judges FROM tasks t WHERE t.id = p.task_id)) THEN
+        RETURN NULL;
+    END IF;
+    IF EXISTS (SELECT FROM added p WHERE p.slot > (SELECT t.judges FROM tasks t WHERE t.id = p.task_id)
                  AND (SELECT a.assignment_id IS NULL FROM answers a WHERE a.id = p.answer_id)
                      IS NOT TRUE) THEN
         RAISE check_violation USING MESSAGE = 'only an imported answer may pass a task''s judges';

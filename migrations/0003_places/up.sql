@@ -95,42 +95,52 @@ BEGIN
     RETURN cardinality(expired);
 END $$;
 
+-- Finds or adds a worker and their assignment, and returns its token.
+CREATE FUNCTION enrol(study bigint, link bigint, scope text, name text, kind text, assignment text, return_to text)
+RETURNS text LANGUAGE plpgsql SET enable_seqscan = off AS $$
+DECLARE
+    bearer text;
+BEGIN
+    INSERT INTO workers (study_id, platform, external_id, source) VALUES (study, scope, name, kind)
+    ON CONFLICT (study_id, platform, external_id) DO NOTHING;
+    INSERT INTO assignments (link_id, worker_id, external_id, return_url)
+    SELECT link, id, assignment, return_to FROM workers WHERE (study_id, platform, external_id) = (study, scope, name)
+    ON CONFLICT (worker_id, link_id, external_id) DO UPDATE SET return_url = return_to
+    RETURNING token INTO bearer;
+    RETURN bearer;
+END $$;
+
 -- Leases up to `wanted` places, all of one question, on tasks that are new to the worker.
 -- The caller holds the locks on the assignment and the worker.
-CREATE FUNCTION claim_places(study bigint, questions text[], worker bigint, assignment bigint,
-                             wanted integer)
+CREATE FUNCTION claim_places(study bigint, questions text[], worker bigint, assignment bigint, wanted integer)
 RETURNS SETOF bigint LANGUAGE plpgsql
-SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
+SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
+SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     kind text;
-    place record;
-    last_turn bigint;
-    claimed integer := 0;
+    first_turn bigint;
 BEGIN
-    FOR kind, last_turn IN
-        SELECT q, first.turn - 1
-        FROM unnest(questions) q,
-             LATERAL (SELECT turn FROM places WHERE study_id = study AND question = q
-                      AND worker_id IS NULL ORDER BY turn LIMIT 1) first
+    FOR kind, first_turn IN
+        SELECT q, first.turn FROM unnest(questions) q, LATERAL (
+            SELECT turn FROM places WHERE study_id = study AND question = q AND worker_id IS NULL ORDER BY turn LIMIT 1) first
         ORDER BY first.turn
     LOOP
-        WHILE claimed < wanted LOOP
-            SELECT p.task_id, p.slot, p.turn INTO place FROM places p
-            WHERE p.study_id = study AND p.question = kind AND p.worker_id IS NULL
-              AND p.turn > last_turn
-              AND (SELECT true FROM places mine
-                   WHERE mine.task_id = p.task_id AND mine.worker_id = worker) IS NULL
-              AND (SELECT true FROM reports r
-                   WHERE r.task_id = p.task_id AND r.worker_id = worker LIMIT 1) IS NULL
-            ORDER BY p.turn LIMIT 1 FOR UPDATE OF p SKIP LOCKED;
-            EXIT WHEN NOT FOUND;
-            UPDATE places SET worker_id = worker, assignment_id = assignment
-            WHERE task_id = place.task_id AND slot = place.slot;
-            last_turn := place.turn;
-            claimed := claimed + 1;
-            RETURN NEXT place.task_id;
-        END LOOP;
-        EXIT WHEN claimed > 0;
+        -- Each step locks one free place, on the next task that has one.
+        RETURN QUERY
+        WITH RECURSIVE claimed (n, task_id, slot, turn) AS (
+            SELECT 0, NULL::bigint, NULL::integer, first_turn - 1
+            UNION ALL
+            SELECT n + 1, next.* FROM claimed, LATERAL (
+                SELECT p.task_id, p.slot, p.turn FROM places p
+                WHERE p.study_id = study AND p.question = kind AND p.worker_id IS NULL AND p.turn > claimed.turn
+                    AND (SELECT true FROM places mine WHERE mine.task_id = p.task_id AND mine.worker_id = worker) IS NULL
+                    AND p.task_id <> ALL (ARRAY(SELECT task_id FROM reports WHERE worker_id = worker))
+                ORDER BY p.turn LIMIT 1 FOR UPDATE OF p SKIP LOCKED) next
+            WHERE n < wanted
+        )
+        UPDATE places p SET worker_id = worker, assignment_id = assignment FROM claimed c
+        WHERE p.task_id = c.task_id AND p.slot = c.slot RETURNING p.task_id;
+        EXIT WHEN FOUND;
     END LOOP;
 END $$;
 

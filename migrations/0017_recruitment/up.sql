@@ -75,12 +75,12 @@ CREATE TABLE platform_calls (
 );
 CREATE INDEX platform_calls_by_study ON platform_calls (study_id, id);
 
-CREATE FUNCTION failed_attention_checks(assignment bigint) RETURNS bigint LANGUAGE sql STABLE AS $$
-    SELECT count(*) FROM showings s
-    WHERE s.assignment_id = assignment AND s.role = 'attention'
-      AND (SELECT a.value FROM answers a WHERE a.assignment_id = assignment AND a.position = s.position
-           ORDER BY a.seq DESC LIMIT 1) <> ALL (s.accepted)
-$$;
+CREATE FUNCTION failed_attention_checks(assignment bigint) RETURNS bigint LANGUAGE plpgsql STABLE SET enable_seqscan = off AS $$
+BEGIN
+    RETURN (SELECT count(*) FROM showings s WHERE s.assignment_id = assignment AND s.role = 'attention'
+        AND (SELECT a.value FROM answers a WHERE a.assignment_id = assignment AND a.position = s.position
+             ORDER BY a.seq DESC LIMIT 1) <> ALL (s.accepted));
+END $$;
 
 -- For pay, answering every task is finishing, even if the worker never pressed the last button.
 CREATE FUNCTION earned_outcome(assignment assignments) RETURNS text LANGUAGE sql STABLE AS $$

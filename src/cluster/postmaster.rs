@@ -15,11 +15,13 @@ use nix::unistd::{Pid, geteuid};
 use super::layout::{Layout, ROLE, SOCKET_NAME};
 use super::{POLL, STOP_LIMIT, binaries};
 
-const SETTINGS: [&str; 6] = [
+const SETTINGS: [&str; 8] = [
     "listen_addresses=",
     "port=5432",
     "max_connections=200",
     "shared_buffers=256MB",
+    "work_mem=16MB",
+    "max_wal_size=2GB",
     "jit=off",
     "log_checkpoints=off",
 ];

@@ -5,8 +5,9 @@ use utoipa::ToSchema;
 use super::sql::{from_row, sql};
 use super::{Conn, Result};
 use crate::domain::assignment::{Assignment, Outcome};
-use crate::domain::ids::{AssignmentId, LinkId, StudyId, WorkerId};
+use crate::domain::ids::{AssignmentId, LinkId, StudyId};
 use crate::domain::link::{Arrival, Link};
+use crate::domain::worker::Source;
 
 from_row!(Assignment {
     id,
@@ -24,15 +25,22 @@ const COLUMNS: &str =
     "*, ceil(extract(epoch FROM expires_at - least(expires_at, now())))::int AS expires_in_s";
 
 /// Returns its token. A platform's assignment that the worker already has is returned as it is.
-pub async fn find_or_add(
+pub async fn enrol(
     conn: &mut Conn,
-    link: LinkId,
-    worker: WorkerId,
+    link: &Link,
     arrival: &Arrival,
+    source: Source,
 ) -> Result<String> {
-    sql("INSERT INTO assignments (link_id, worker_id, external_id, return_url) VALUES ($1, $2, $3, $4)
-         ON CONFLICT (worker_id, link_id, external_id) DO UPDATE SET return_url = $4 RETURNING token")
-    .bind(link).bind(worker).bind(&arrival.assignment).bind(&arrival.return_url).one(conn).await
+    sql("SELECT enrol($1, $2, $3, $4, $5, $6, $7)")
+        .bind(link.study_id)
+        .bind(link.id)
+        .bind(link.worker_scope())
+        .bind(&arrival.worker)
+        .bind(source)
+        .bind(&arrival.assignment)
+        .bind(&arrival.return_url)
+        .one(conn)
+        .await
 }
 
 pub async fn lock(conn: &mut Conn, token: &str) -> Result<Option<Assignment>> {

@@ -123,8 +123,7 @@ impl Db {
     /// A read-only transaction in which every query sees the same moment.
     pub async fn snapshot(&self) -> Result<Conn> {
         let mut conn = self.connect().await?;
-        conn.in_transaction = true;
-        conn.run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        conn.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
             .await?;
         Ok(conn)
     }
@@ -137,9 +136,14 @@ impl Db {
 
 impl Conn {
     pub async fn begin(&mut self) -> Result<()> {
-        self.in_transaction = true;
         // The locking rules rely on this level, whatever an outside server's default is.
-        self.run("BEGIN ISOLATION LEVEL READ COMMITTED").await
+        self.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED")
+            .await
+    }
+
+    pub(super) async fn begin_with(&mut self, statements: &str) -> Result<()> {
+        self.in_transaction = true;
+        self.run(statements).await
     }
 
     pub async fn commit(&mut self) -> Result<()> {

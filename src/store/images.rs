@@ -69,7 +69,7 @@ pub async fn set_withdrawn(conn: &mut Conn, image: ImageId, withdrawn: bool) -> 
 }
 
 pub async fn displays(conn: &mut Conn, images: &[ImageId]) -> Result<Vec<(ImageId, String)>> {
-    sql("SELECT id, display FROM images WHERE id = ANY ($1)")
+    sql("SELECT image, (SELECT display FROM images WHERE id = image) FROM unnest($1) image")
         .bind(images)
         .all(conn)
         .await

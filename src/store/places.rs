@@ -9,6 +9,7 @@ use crate::domain::assignment::Assignment;
 use crate::domain::ids::{StudyId, TaskId, WorkerId};
 use crate::domain::link::Link;
 use crate::domain::question::Question;
+use crate::domain::task::Task;
 
 /// The caller holds the locks on the assignment and its worker.
 pub async fn claim(
@@ -16,15 +17,19 @@ pub async fn claim(
     link: &Link,
     assignment: &Assignment,
     wanted: i32,
-) -> Result<Vec<TaskId>> {
-    sql("SELECT claim_places($1, $2, $3, $4, $5)")
-        .bind(link.study_id)
-        .bind(link.questions())
-        .bind(assignment.worker_id)
-        .bind(assignment.id)
-        .bind(wanted)
-        .all(conn)
-        .await
+) -> Result<Vec<Task>> {
+    sql("SELECT t.* FROM claim_places($1, $2, $3, $4, $5) task, LATERAL (SELECT * FROM tasks WHERE id = task OFFSET 0) t ORDER BY t.id")
+.bind(link.study_id).bind(link.questions()).bind(assignment.worker_id).bind(assignment.id).bind(wanted).all(conn).await
+}
+
+/// Ends expired leases, and then begins a transaction in which to lease, in one round trip.
+/// Its lock holds back a change of vocabulary until the new showings are stored.
+pub async fn begin_leasing(conn: &mut Conn) -> Result<()> {
+    conn.begin_with(
+        "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT release_expired(); COMMIT AND CHAIN;
+         LOCK TABLE showings IN ROW EXCLUSIVE MODE",
+    )
+    .await
 }
 
 /// Call it in the transaction that changed anything on which these tasks' places depend.

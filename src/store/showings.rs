@@ -55,9 +55,12 @@ pub async fn insert(
     .bind(assignment).bind(serde_json::json!(showings)).execute(conn).await
 }
 
-/// Holds back a change of vocabulary until this transaction's showings are stored.
-pub async fn announce(conn: &mut Conn) -> Result<()> {
-    conn.run("LOCK TABLE showings IN ROW EXCLUSIVE MODE").await
+/// How many tasks are still in the assignment, and how many of those have no answer.
+pub async fn count(conn: &mut Conn, assignment: AssignmentId) -> Result<(i64, i64)> {
+    sql("SELECT count(*), count(*) FILTER (WHERE NOT answered) FROM showings,
+             LATERAL (SELECT position IN (SELECT position FROM answers WHERE assignment_id = $1) AS answered OFFSET 0) given
+         WHERE assignment_id = $1 AND (answered OR task_id NOT IN (SELECT task_id FROM reports WHERE assignment_id = $1))")
+.bind(assignment).one(conn).await
 }
 
 struct Earlier(Task, bool);

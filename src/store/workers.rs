@@ -1,7 +1,7 @@
 use super::sql::{from_row, sql};
 use super::{Conn, Result};
 use crate::domain::ids::{StudyId, TaskId, WorkerId};
-use crate::domain::worker::{Source, Worker};
+use crate::domain::worker::Worker;
 
 from_row!(Worker {
     id,
@@ -14,31 +14,6 @@ from_row!(Worker {
     excluded_at,
     exclusion_reason
 });
-
-pub async fn find_or_add(
-    conn: &mut Conn,
-    study: StudyId,
-    platform: &str,
-    external_id: &str,
-    source: Source,
-) -> Result<WorkerId> {
-    sql(
-        "INSERT INTO workers (study_id, platform, external_id, source) VALUES ($1, $2, $3, $4)
-         ON CONFLICT (study_id, platform, external_id) DO NOTHING",
-    )
-    .bind(study)
-    .bind(platform)
-    .bind(external_id)
-    .bind(source)
-    .execute(conn)
-    .await?;
-    sql("SELECT id FROM workers WHERE study_id = $1 AND platform = $2 AND external_id = $3")
-        .bind(study)
-        .bind(platform)
-        .bind(external_id)
-        .one(conn)
-        .await
-}
 
 /// In the order they arrived.
 pub async fn list(conn: &mut Conn, study: StudyId) -> Result<Vec<Worker>> {

@@ -120,11 +120,13 @@ async fn a_personal_link_is_one_person_and_any_link_can_be_revoked() {
     assert_ne!(project.link_key(), open);
 }
 
+/// How many calls came, and whom they credited.
+type Calls = Mutex<(u32, Vec<String>)>;
+
 /// Fails its first six calls, refuses the survey code 13, and lists those that it has credited.
-fn sona() -> (String, Data<Mutex<(u32, Vec<String>)>>) {
+fn sona() -> (String, Data<Calls>) {
     let state = Data::new(Mutex::new((0, Vec::new())));
-    let credit = async |state: Data<Mutex<(u32, Vec<String>)>>,
-                        query: Query<HashMap<String, String>>| {
+    let credit = async |state: Data<Calls>, query: Query<HashMap<String, String>>| {
         let (calls, credited) = &mut *state.lock().unwrap();
         *calls += 1;
         if *calls <= 6 {

@@ -117,18 +117,14 @@ pub async fn finish(app: &App, token: &str, feedback: &str) -> Result<Receipt> {
                     .into(),
             ));
         }
-        let showings = store::showings::list(&mut tx, id).await?;
-        let open = showings
-            .iter()
-            .filter(|status| !status.answered && !status.dropped)
-            .count();
+        let (total, open) = store::showings::count(&mut tx, id).await?;
         if open > 0 {
             return Err(Error::Conflict(format!(
                 "The assignment has {} left. Answer every one, then finish.",
                 counted(open, "task")
             )));
         }
-        let outcome = if showings.iter().all(|status| status.dropped) {
+        let outcome = if total == 0 {
             Outcome::NoWork
         } else {
             Outcome::Completed

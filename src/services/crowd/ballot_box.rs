@@ -1,5 +1,7 @@
 //! Answers that arrive while one commit is under way share the next one.
 
+use std::time::Duration;
+
 use tokio::sync::{mpsc, oneshot};
 
 use crate::services::Result;
@@ -7,6 +9,7 @@ use crate::store::answers::{self, Recorded, Sent};
 use crate::store::{Db, STALL_LIMIT};
 
 const LARGEST_COMMIT: usize = 256;
+const PAUSE_PER_BUSY_CONNECTION: Duration = Duration::from_micros(1_500);
 
 /// An answer, and the way to say that it is committed. Dropping that says "not this way".
 type Waiting = (Sent, oneshot::Sender<()>);
@@ -21,7 +24,7 @@ impl BallotBox {
     /// Its writer runs until the last clone is dropped.
     pub fn open(db: &Db) -> Result<Self> {
         let (queue, waiting) = mpsc::channel(16 * LARGEST_COMMIT);
-        tokio::spawn(write(db.reserved()?, waiting));
+        tokio::spawn(write(db.reserved()?, db.clone(), waiting));
         Ok(Self {
             queue,
             db: db.clone(),
@@ -41,7 +44,7 @@ impl BallotBox {
     }
 }
 
-async fn write(db: Db, mut queue: mpsc::Receiver<Waiting>) {
+async fn write(db: Db, others: Db, mut queue: mpsc::Receiver<Waiting>) {
     let mut waiting = Vec::new();
     while queue.recv_many(&mut waiting, LARGEST_COMMIT).await > 0 {
         let (sent, askers): (Vec<_>, Vec<_>) = waiting.drain(..).unzip();
@@ -53,6 +56,11 @@ async fn write(db: Db, mut queue: mpsc::Receiver<Waiting>) {
         for (_, asker) in (0..).zip(askers).filter(|(index, _)| saved.contains(index)) {
             // The worker may have gone. Their page sends the answer again.
             let _ = asker.send(());
+        }
+        // Larger commits cost less a vote, and leave a busy database time for those who wait for a batch.
+        let (busy, _) = others.demand();
+        if busy > 1 {
+            tokio::time::sleep(PAUSE_PER_BUSY_CONNECTION * busy as u32).await;
         }
     }
 }

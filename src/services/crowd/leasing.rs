@@ -7,12 +7,12 @@ use super::views::AssignmentView;
 use super::way_in;
 use crate::config::IdleLeases;
 use crate::domain::assignment::{AssignmentState, Outcome};
-use crate::domain::ids::TaskId;
 use crate::domain::link::{EntryQuery, Link, Platform};
 use crate::domain::seed;
 use crate::domain::settings::COMPREHENSION_TRIES;
 use crate::domain::showing::Batch;
 use crate::domain::study::StudyState;
+use crate::domain::task::Task;
 use crate::domain::worker::{Source, Worker};
 use crate::services::{App, Error, Result, platforms};
 use crate::store::{self, Conn};
@@ -52,16 +52,8 @@ pub async fn start(
     } else {
         Source::Human
     };
-    let worker = store::workers::find_or_add(
-        &mut conn,
-        link.study_id,
-        link.worker_scope(),
-        &arrival.worker,
-        source,
-    )
-    .await?;
-    let token = store::assignments::find_or_add(&mut conn, link.id, worker, &arrival).await?;
-    advance(app, &mut conn, &token).await
+    let token = store::assignments::enrol(&mut conn, &link, &arrival, source).await?;
+    advance_at(app, &mut conn, &token, Some(link)).await
 }
 
 /// The assignment as it stands. One that has no tasks yet is given some if it now can be.
@@ -83,22 +75,30 @@ pub(super) async fn find_link(conn: &mut Conn, key: &str) -> Result<Link> {
 }
 
 pub(super) async fn advance(app: &App, conn: &mut Conn, token: &str) -> Result<AssignmentView> {
-    store::places::release_expired(conn).await?;
-    conn.begin().await?;
-    let mut seat = Seat::lock(conn, token).await?;
-    let waiting = if seat.has_begun() {
+    advance_at(app, conn, token, None).await
+}
+
+async fn advance_at(
+    app: &App,
+    conn: &mut Conn,
+    token: &str,
+    link: Option<Link>,
+) -> Result<AssignmentView> {
+    store::places::begin_leasing(conn).await?;
+    let mut seat = Seat::lock_at(conn, token, link).await?;
+    let outcome = if seat.has_begun() {
         None
     } else {
         try_to_begin(conn, &mut seat, app.idle_leases).await?
     };
     conn.commit().await?;
-    match waiting {
+    match outcome {
         Some(view) => Ok(view),
         None => seat.view(conn).await,
     }
 }
 
-/// Returns what the worker must wait for or do first, if anything.
+/// Returns the new batch, or what the worker must wait for or do first. `None` when it has ended instead.
 async fn try_to_begin(
     tx: &mut Conn,
     seat: &mut Seat,
@@ -112,7 +112,7 @@ async fn try_to_begin(
     }
     let wanted = allowance(tx, seat, &worker).await?;
     match hindrance(tx, seat, &worker, wanted).await? {
-        None => lease(tx, seat, wanted, idle).await,
+        None => lease(tx, seat, wanted, idle).await.map(Some),
         waiting => Ok(waiting),
     }
 }
@@ -181,39 +181,31 @@ async fn lease(
     seat: &mut Seat,
     wanted: i32,
     idle: Option<IdleLeases>,
-) -> Result<Option<AssignmentView>> {
+) -> Result<AssignmentView> {
     if let Some(idle) = idle
         && store::assignments::unanswered(tx, seat.link.id).await? >= idle.per_link.into()
     {
-        return Ok(Some(all_leased(seat, WAIT_FOR_A_TURN_S)));
+        return Ok(all_leased(seat, WAIT_FOR_A_TURN_S));
     }
-    store::showings::announce(tx).await?;
+
     let mut retry_after_s = 1;
     for attempt in 0..CLAIM_TRIES {
         let claimed = store::places::claim(tx, &seat.link, &seat.assignment, wanted).await?;
         if !claimed.is_empty() {
-            show(tx, seat, &claimed).await?;
-            let (seconds, idle_seconds) = (
-                seat.study.settings.lease_seconds,
-                idle.map(|idle| idle.seconds),
-            );
-            seat.assignment =
-                store::assignments::start_lease(tx, seat.assignment.id, seconds, idle_seconds)
-                    .await?;
-            return Ok(None);
+            return show(tx, seat, claimed, idle).await;
         }
         // An empty claim may only mean that others held the locks.
         let outlook = store::places::outlook(tx, &seat.link, seat.assignment.worker_id).await?;
         match (outlook.free, outlook.lease_ends_in_s) {
             (true, _) => tokio::time::sleep(Duration::from_millis(5 << attempt)).await,
-            (false, None) => return Ok(Some(seat.waiting(AssignmentState::Complete))),
+            (false, None) => return Ok(seat.waiting(AssignmentState::Complete)),
             (false, Some(seconds)) => {
                 retry_after_s = seconds.clamp(1, LONGEST_WAIT_S);
                 break;
             }
         }
     }
-    Ok(Some(all_leased(seat, retry_after_s)))
+    Ok(all_leased(seat, retry_after_s))
 }
 
 fn all_leased(seat: &Seat, retry_after_s: i32) -> AssignmentView {
@@ -223,9 +215,14 @@ fn all_leased(seat: &Seat, retry_after_s: i32) -> AssignmentView {
     }
 }
 
-async fn show(tx: &mut Conn, seat: &Seat, claimed: &[TaskId]) -> Result<()> {
+async fn show(
+    tx: &mut Conn,
+    seat: &mut Seat,
+    work: Vec<Task>,
+    idle: Option<IdleLeases>,
+) -> Result<AssignmentView> {
     let (settings, worker) = (&seat.study.settings, seat.assignment.worker_id);
-    let work = store::tasks::by_ids(tx, claimed).await?;
+
     let question = work[0].question;
     let gold = match settings.gold_tasks {
         0 => Vec::new(),
@@ -245,6 +242,16 @@ async fn show(tx: &mut Conn, seat: &Seat, claimed: &[TaskId]) -> Result<()> {
     };
     let showings = batch.arrange(&mut seed::rng(rand::random(), "batch"));
     store::showings::insert(tx, seat.assignment.id, &showings).await?;
-
-    Ok(())
+    let idle_seconds = idle.map(|idle| idle.seconds);
+    seat.assignment = store::assignments::start_lease(
+        tx,
+        seat.assignment.id,
+        settings.lease_seconds,
+        idle_seconds,
+    )
+    .await?;
+    let mut tasks = work;
+    tasks.extend(gold.into_iter().map(|example| example.task));
+    tasks.extend(earlier.into_iter().map(|(task, _)| task));
+    seat.view_of(tx, &showings, tasks, showings.len()).await
 }

@@ -5,7 +5,9 @@ use super::views::{AssignmentView, Receipt, SubmitForm};
 use crate::domain::assignment::{Assignment, AssignmentState, task_handle};
 use crate::domain::link::Link;
 use crate::domain::panel::Ending;
+use crate::domain::showing::Showing;
 use crate::domain::study::Study;
+use crate::domain::task::Task;
 use crate::services::{Error, Result};
 use crate::store::{self, Conn};
 
@@ -18,10 +20,18 @@ pub struct Seat {
 impl Seat {
     /// The assignment stays locked until the transaction ends.
     pub async fn lock(tx: &mut Conn, token: &str) -> Result<Self> {
+        Self::lock_at(tx, token, None).await
+    }
+
+    /// `link` is the assignment's own, where the caller has just read it.
+    pub async fn lock_at(tx: &mut Conn, token: &str, link: Option<Link>) -> Result<Self> {
         let assignment = store::assignments::lock(tx, token)
             .await?
             .ok_or_else(unknown_token)?;
-        let link = store::links::get(tx, assignment.link_id).await?;
+        let link = match link {
+            Some(link) => link,
+            None => store::links::get(tx, assignment.link_id).await?,
+        };
         let study = store::studies::get(tx, link.study_id).await?;
         Ok(Self {
             assignment,
@@ -81,11 +91,23 @@ impl Seat {
         let total = showings.len();
         showings.retain(|status| !status.answered);
 
-        let ids: Vec<_> = showings
-            .iter()
-            .map(|status| status.showing.task_id)
-            .collect();
-        let tasks = store::tasks::by_ids(conn, &ids).await?;
+        let open = Vec::from_iter(showings.into_iter().map(|status| status.showing));
+        let tasks = store::tasks::by_ids(
+            conn,
+            &Vec::from_iter(open.iter().map(|showing| showing.task_id)),
+        )
+        .await?;
+        self.view_of(conn, &open, tasks, total).await
+    }
+
+    /// `tasks` are those of the `open` showings.
+    pub async fn view_of(
+        &self,
+        conn: &mut Conn,
+        open: &[Showing],
+        tasks: Vec<Task>,
+        total: usize,
+    ) -> Result<AssignmentView> {
         let presenter = Presenter::load(conn, &self.study, tasks).await?;
         let token = &self.assignment.token;
         let receipt = self.receipt(conn).await?;
@@ -100,11 +122,11 @@ impl Seat {
                 .expires_in_s
                 .filter(|_| receipt.is_none())
                 .unwrap_or(0),
-            answered: total - showings.len(),
+            answered: total - open.len(),
             total,
-            tasks: showings
+            tasks: open
                 .iter()
-                .map(|s| presenter.view(task_handle(token, s.showing.position), &s.showing))
+                .map(|showing| presenter.view(task_handle(token, showing.position), showing))
                 .collect(),
             receipt,
             ..self.waiting(state)

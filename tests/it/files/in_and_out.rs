@@ -193,9 +193,9 @@ async fn workers_finish_imported_pairs_and_only_counted_answers_leave_under_pseu
     for file in std::fs::read_dir(project.path(&folder)).unwrap() {
         let text = std::fs::read_to_string(file.unwrap().path()).unwrap();
         assert!(
-            !text.contains("secret")
-                && !text.contains("ann,")
-                && !(text.contains("w-") && text.contains(",fancy")),
+            !(text.contains("secret")
+                || text.contains("ann,")
+                || text.contains("w-") && text.contains(",fancy")),
             "{text}"
         );
     }
