@@ -44,6 +44,7 @@ impl Bucket {
         // Left alone, the library would ask a cloud's metadata address for keys, and hang elsewhere.
         let has_role = std::env::var_os("AWS_WEB_IDENTITY_TOKEN_FILE").is_some()
             || is_given(AmazonS3ConfigKey::ContainerCredentialsRelativeUri)
+            || is_given(AmazonS3ConfigKey::ContainerCredentialsFullUri)
             || is_given(AmazonS3ConfigKey::MetadataEndpoint);
         if !is_given(AmazonS3ConfigKey::AccessKeyId) && !has_role {
             return Err(io::Error::other(

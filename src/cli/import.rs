@@ -134,7 +134,7 @@ fn text(
 fn columns_help() -> String {
     let line = |kind: &FileKind| {
         let rest = match kind {
-            FileKind::Attributes => ", and any of label,help,retired",
+            FileKind::Attributes => ", and any of label,help,retired,more,less",
             FileKind::Features => ", then any number of numeric columns",
             FileKind::Scores => ", then a column per attribute",
             FileKind::Mturk => ", then Input and Answer columns; or the API's JSON",

@@ -17,6 +17,9 @@ pub enum Command {
     Backup {
         /// The file to write, such as prominent.zip
         file: PathBuf,
+        /// Go on though stored files are lost
+        #[arg(long)]
+        allow_missing: bool,
     },
     /// Fill an empty installation from a backup
     Restore {
@@ -33,8 +36,11 @@ pub enum Command {
 
 pub async fn run(command: Command, context: &Context) -> Result<()> {
     match command {
-        Command::Backup { file } => {
-            let contents = backup::write(context.app().await?, &file).await?;
+        Command::Backup {
+            file,
+            allow_missing,
+        } => {
+            let contents = backup::write(context.app().await?, &file, allow_missing).await?;
             context.report(&contents, || {
                 format!("Wrote {} to {}.", summary(&contents), file.display())
             })

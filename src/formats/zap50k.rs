@@ -28,6 +28,13 @@ const ROUNDS: [(&str, &str, &[&str]); 2] = [
     ("zappos-labels-fg.mat", "zap50k-2", &["mturkHard"]),
 ];
 
+/// The one of the files that are read which has this name.
+pub fn known_file(name: &str) -> Option<&'static str> {
+    [PATHS, ROUNDS[0].0, ROUNDS[1].0]
+        .into_iter()
+        .find(|known| name.rsplit('/').next() == Some(known))
+}
+
 pub struct Zap50k {
     pub shoes: Vec<Shoe>,
     pub comparisons: Vec<Comparison>,

@@ -62,17 +62,15 @@ pub struct Saving {
 }
 
 pub async fn measure(app: &App, study: &Study, question: Question) -> Result<Report> {
-    report(app, study, question, None).await
-}
-
-/// The figures as they would be just after excluding a worker, before others fill the places.
-pub async fn without_worker(
-    app: &App,
-    study: &Study,
-    question: Question,
-    worker: WorkerId,
-) -> Result<Report> {
-    report(app, study, question, Some(worker)).await
+    recent::figure(
+        app,
+        study,
+        format!("agreement on {question}"),
+        |app, study| async move {
+            in_snapshot(&mut app.db.snapshot().await?, &study, question, None).await
+        },
+    )
+    .await
 }
 
 /// `None` when no answer was given on a screen of options.
@@ -112,19 +110,7 @@ pub async fn position_bias(
     )))
 }
 
-async fn report(
-    app: &App,
-    study: &Study,
-    question: Question,
-    without: Option<WorkerId>,
-) -> Result<Report> {
-    let name = format!("agreement on {question} without {without:?}");
-    recent::figure(app, study, name, |app, study| async move {
-        in_snapshot(&mut app.db.snapshot().await?, &study, question, without).await
-    })
-    .await
-}
-
+/// `without` gives the figures as they would be just after excluding that worker.
 pub(super) async fn in_snapshot(
     conn: &mut Conn,
     study: &Study,

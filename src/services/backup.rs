@@ -2,6 +2,7 @@
 //!
 //! A backup is restored into the schema that it was made from, and then migrated as any database is.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read};
 use std::path::Path;
@@ -16,6 +17,7 @@ use super::{App, Error, Result, blocking};
 use crate::blobs;
 use crate::config::Config;
 use crate::domain::image::stays_inside;
+use crate::domain::text::counted;
 use crate::store::backup::Transfer;
 use crate::store::{StoreError, migrations};
 
@@ -36,7 +38,7 @@ pub struct Contents {
 }
 
 /// An earlier backup at `path` is replaced once the new one is whole. Any other file is kept.
-pub async fn write(app: &App, path: &Path) -> Result<Contents> {
+pub async fn write(app: &App, path: &Path, allow_missing: bool) -> Result<Contents> {
     let (app, path) = (app.clone(), path.to_owned());
     blocking(move || {
         if path.exists() && open(&path).is_err() {
@@ -48,7 +50,7 @@ pub async fn write(app: &App, path: &Path) -> Result<Contents> {
         let failed = |error: io::Error| Error::file(&path, error);
         let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
         let draft = NamedTempFile::new_in(folder).map_err(failed)?;
-        let contents = pack(&app, draft.as_file(), &failed)?;
+        let contents = pack(&app, draft.as_file(), allow_missing, &failed)?;
         draft.as_file().sync_all().map_err(failed)?;
         draft.persist(&path).map_err(|error| failed(error.into()))?;
         File::open(folder).and_then(|folder| folder.sync_all()).map_err(failed)?;
@@ -57,7 +59,12 @@ pub async fn write(app: &App, path: &Path) -> Result<Contents> {
     .await
 }
 
-fn pack(app: &App, file: &File, failed: &dyn Fn(io::Error) -> Error) -> Result<Contents> {
+fn pack(
+    app: &App,
+    file: &File,
+    allow_missing: bool,
+    failed: &dyn Fn(io::Error) -> Error,
+) -> Result<Contents> {
     let mut zip = ZipWriter::new(BufWriter::new(file));
     let begin = |zip: &mut ZipWriter<_>, name: &str, method, level| {
         let options = SimpleFileOptions::DEFAULT
@@ -78,9 +85,22 @@ fn pack(app: &App, file: &File, failed: &dyn Fn(io::Error) -> Error) -> Result<C
         )?;
         transfer.copy_out(&table, &mut zip)?.map_err(failed)?;
     }
+    let named = transfer.named_files()?;
     drop(transfer);
     // A file is stored before the row that names it, so listing afterwards misses none.
     let keys = app.blobs.storage.list(blobs::ROOT)?;
+    let stored: HashSet<&str> = keys.iter().flat_map(|key| key.split('/')).collect();
+    let missing = named
+        .iter()
+        .filter(|name| !stored.contains(name.as_str()))
+        .count();
+    if missing > 0 && !allow_missing {
+        return Err(Error::Conflict(format!(
+            "The backup would lack {} that the database names, so nothing was written. Check --data-dir and --object-store; \
+ `prominent check` lists them. If they are lost, add --allow-missing.",
+            counted(missing, "file")
+        )));
+    }
     for key in &keys {
         begin(&mut zip, key, CompressionMethod::Stored, None)?;
         io::copy(&mut app.blobs.storage.reader(key)?, &mut zip).map_err(failed)?;

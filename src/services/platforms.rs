@@ -69,7 +69,12 @@ async fn recruiter(app: &App, link: &Link) -> Result<Box<dyn Recruiter>> {
         {
             let study = store::studies::get(&mut conn, link.study_id).await?;
             drop(conn);
-            let account = prolific::account(app, &study).await.map_err(cannot_check)?;
+            let account = prolific::account(app, &study)
+                .await
+                .map_err(|error| match error {
+                    Error::Unavailable(_) => error,
+                    _ => cannot_check(error),
+                })?;
             return Ok(Box::new(Doorkeeper {
                 account,
                 study: remote,

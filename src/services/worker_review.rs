@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::quality::{self, WorkerReport};
-use super::{App, Error, Result, agreement, browsing, exclusion};
+use super::{App, Error, Result, agreement, browsing, exclusion, recent};
+use crate::domain::ids::WorkerId;
 use crate::domain::question::Question;
 use crate::domain::study::Study;
 use crate::stats::agreement::Agreement;
@@ -29,15 +30,32 @@ pub async fn review(app: &App, study: &Study, worker: &str) -> Result<Review> {
     let id = exclusion::find_worker(&mut app.db.connect().await?, study, worker)
         .await?
         .id;
-    let record = quality::workers(app, study)
-        .await?
-        .into_iter()
-        .find(|record| record.worker.id == id);
+    let theirs = |all: Vec<WorkerReport>| all.into_iter().find(|record| record.worker.id == id);
+    let record = match theirs(quality::workers(app, study).await?) {
+        // They arrived after a dashboard's figures were kept.
+        None => theirs(quality::workers(&app.afresh(), study).await?),
+        found => found,
+    };
     let record = record.ok_or_else(|| Error::Internal("a worker has no record".into()))?;
+    let effects = recent::figure(app, study, format!("effects of {id:?}"), |app, study| {
+        effects(app, study, id)
+    });
+    Ok(Review {
+        record,
+        if_excluded: effects.await?,
+    })
+}
+
+/// From one snapshot, so that others' new votes are not taken for this worker's effect.
+async fn effects(app: App, study: Study, worker: WorkerId) -> Result<Vec<Effect>> {
+    let questions = browsing::questions(&app, &study).await?;
+    let mut snapshot = app.db.snapshot().await?;
     let mut if_excluded = Vec::new();
-    for question in browsing::questions(app, study).await? {
-        let now = agreement::measure(app, study, question).await?.figures;
-        let without = agreement::without_worker(app, study, question, id)
+    for question in questions {
+        let now = agreement::in_snapshot(&mut snapshot, &study, question, None)
+            .await?
+            .figures;
+        let without = agreement::in_snapshot(&mut snapshot, &study, question, Some(worker))
             .await?
             .figures;
         if without.workers < now.workers {
@@ -48,8 +66,5 @@ pub async fn review(app: &App, study: &Study, worker: &str) -> Result<Review> {
             });
         }
     }
-    Ok(Review {
-        record,
-        if_excluded,
-    })
+    Ok(if_excluded)
 }

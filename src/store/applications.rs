@@ -11,8 +11,10 @@ pub async fn wordings(
     conn: &mut Conn,
     study: StudyId,
 ) -> Result<Vec<(AttributeId, String, String)>> {
-    sql("SELECT id, more_phrase, less_phrase FROM attributes WHERE study_id = $1 AND more_phrase IS NOT NULL")
-    .bind(study).all(conn).await
+    sql("SELECT id, more_phrase, less_phrase FROM exported_wordings WHERE study_id = $1")
+        .bind(study)
+        .all(conn)
+        .await
 }
 
 pub async fn set_wording(

@@ -64,6 +64,15 @@ impl Transfer {
         Ok((row.get(0), row.get(1)))
     }
 
+    /// The hashes of the images and runs' files that rows name, and the folders of the releases in force.
+    pub fn named_files(&mut self) -> Result<Vec<String>> {
+        self.texts(
+            "SELECT unnest(ARRAY[original, display]) FROM images
+             UNION SELECT folder FROM releases WHERE withdrawn_at IS NULL
+             UNION SELECT file FROM jobs, coalesce(result->>'file', result->>'credits_file') AS file WHERE file IS NOT NULL",
+        )
+    }
+
     /// Whether anyone has made a study or chosen a password. Neither can happen until this ends.
     pub fn is_in_use(&mut self) -> Result<bool> {
         self.0

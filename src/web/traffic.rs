@@ -2,7 +2,7 @@
 
 use std::net::{IpAddr, Ipv6Addr};
 use std::num::NonZeroU32;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use actix_web::body::{BoxBody, MessageBody};
 use actix_web::dev::{ServiceRequest, ServiceResponse};
@@ -10,7 +10,8 @@ use actix_web::http::StatusCode;
 use actix_web::http::header::{self, HeaderValue};
 use actix_web::middleware::Next;
 use actix_web::web::Data;
-use actix_web::{HttpRequest, HttpResponse};
+use actix_web::{HttpMessage, HttpRequest, HttpResponse};
+use futures_util::StreamExt;
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use ipnet::IpNet;
 use tokio::sync::Semaphore;
@@ -21,6 +22,9 @@ use crate::config::ServerConfig;
 
 /// An address may use this many seconds' worth of its rate at once.
 const BURST_SECONDS: NonZeroU32 = NonZeroU32::new(10).unwrap();
+
+/// Short enough that one address, at the default rate, cannot keep the default room full.
+const BODY_LIMIT: Duration = Duration::from_secs(10);
 
 pub(super) struct Traffic {
     pub metrics: Metrics,
@@ -65,10 +69,17 @@ impl Traffic {
 
 pub(super) async fn pass(
     traffic: Data<Traffic>,
-    request: ServiceRequest,
+    mut request: ServiceRequest,
     next: Next<impl MessageBody + 'static>,
 ) -> actix_web::Result<ServiceResponse<BoxBody>> {
     let started = Instant::now();
+    // A body that never ends would hold its room for ever. Only a lead, past the gate, uploads files.
+    if !request.method().is_safe() && !request.path().starts_with("/api/v1/studies/") {
+        let in_time = request
+            .take_payload()
+            .take_until(tokio::time::sleep(BODY_LIMIT));
+        request.set_payload(in_time.boxed_local().into());
+    }
     let room = traffic.room.try_acquire();
     let mut response = if traffic.is_too_fast(request.request()) {
         let detail = "This address is sending too many requests. Try again in a moment.";

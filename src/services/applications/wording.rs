@@ -72,7 +72,7 @@ pub async fn set(
     list(app, study).await
 }
 
-fn parse(change: &Phrases) -> Result<Option<Wording>> {
+pub(crate) fn parse(change: &Phrases) -> Result<Option<Wording>> {
     let what = format!("The wording of {:?}", change.attribute);
     let tidy = |phrase: &str| {
         text::line(

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::leasing::is_on_the_way_in;
+use super::leasing::has_work_waiting;
 use super::present::Presenter;
 use super::seat::{Seat, unknown_token};
 use super::views::{AssignmentView, Receipt};
@@ -111,9 +111,9 @@ pub async fn finish(app: &App, token: &str, feedback: &str) -> Result<Receipt> {
     let mut seat = Seat::lock(&mut tx, token).await?;
     let id = seat.assignment.id;
     if seat.assignment.outcome.is_none() {
-        if !seat.has_begun() && is_on_the_way_in(&mut tx, &seat).await? {
+        if !seat.has_begun() && has_work_waiting(&mut tx, &seat).await? {
             return Err(Error::Conflict(
-                "There is work for this assignment. Go through its consent or practice first."
+                "There is work for this assignment. Ask for it again, and go through any consent or practice first."
                     .into(),
             ));
         }

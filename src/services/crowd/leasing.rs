@@ -117,17 +117,24 @@ async fn try_to_begin(
     }
 }
 
-/// Whether work awaits the worker as soon as they have consented and practised.
-pub(super) async fn is_on_the_way_in(tx: &mut Conn, seat: &Seat) -> Result<bool> {
+/// Whether work awaits the worker, now or as soon as they have consented and practised.
+pub(super) async fn has_work_waiting(tx: &mut Conn, seat: &Seat) -> Result<bool> {
     let worker = store::workers::lock(tx, seat.assignment.worker_id).await?;
     let wanted = allowance(tx, seat, &worker).await?;
     let state = hindrance(tx, seat, &worker, wanted)
         .await?
         .map(|view| view.state);
-    Ok(matches!(
-        state,
-        Some(AssignmentState::NeedsConsent | AssignmentState::NeedsPractice)
-    ))
+    Ok(match state {
+        None => {
+            store::places::outlook(tx, &seat.link, worker.id)
+                .await?
+                .free
+        }
+        Some(state) => matches!(
+            state,
+            AssignmentState::NeedsConsent | AssignmentState::NeedsPractice
+        ),
+    })
 }
 
 async fn hindrance(
@@ -184,8 +191,14 @@ async fn lease(
 ) -> Result<AssignmentView> {
     if let Some(idle) = idle
         && store::assignments::unanswered(tx, seat.link.id).await? >= idle.per_link.into()
+        && store::places::outlook(tx, &seat.link, seat.assignment.worker_id)
+            .await?
+            .free
     {
-        return Ok(all_leased(seat, WAIT_FOR_A_TURN_S));
+        return Ok(AssignmentView {
+            queued: true,
+            ..all_leased(seat, WAIT_FOR_A_TURN_S)
+        });
     }
 
     let mut retry_after_s = 1;

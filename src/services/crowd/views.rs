@@ -20,6 +20,10 @@ pub struct AssignmentView {
     pub tasks: Vec<TaskView>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub retry_after_s: Option<i32>,
+    /// With `all_leased`: there is work, but too many others have only just begun.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    pub queued: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub consent: Option<ConsentView>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -101,6 +105,7 @@ impl AssignmentView {
             total: 0,
             tasks: Vec::new(),
             retry_after_s: None,
+            queued: false,
             consent: None,
             practice: None,
             receipt: None,

@@ -108,7 +108,8 @@ impl Tables {
         let study = store::studies::get(snapshot, study.id).await?;
         let roster = Roster::load(snapshot, study).await?;
         tables::about_images(draft, &roster)?;
-        tables::attributes(draft, &roster.vocabulary)?;
+        let wordings = store::applications::wordings(snapshot, roster.study.id).await?;
+        tables::attributes(draft, &roster.vocabulary, &wordings)?;
         tables::numbers(snapshot, draft, &roster).await?;
 
         let (mut manifest, mut workers) = (Manifest::new(&roster), BTreeSet::new());

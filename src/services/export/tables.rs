@@ -4,6 +4,7 @@ use super::folder::{Draft, IMAGES};
 use super::roster::Roster;
 use crate::blobs::{Blobs, Shelf};
 use crate::domain::dataset::FileKind;
+use crate::domain::ids::AttributeId;
 use crate::domain::image::Image;
 use crate::domain::vocabulary::{Attribute, Vocabulary};
 use crate::formats::writer::Kind::{self, Integer, Number, Text};
@@ -39,11 +40,17 @@ pub(super) fn about_images(draft: &mut Draft, roster: &Roster) -> Result<()> {
 
 /// As a table, and in the form that `study create` reads. Retired attributes are there too, as
 /// answers name them.
-pub(super) fn attributes(draft: &mut Draft, vocabulary: &Vocabulary) -> Result<()> {
-    let columns = ["attribute", "label", "help", "retired"].map(|name| Text.named(name));
+pub(super) fn attributes(
+    draft: &mut Draft,
+    vocabulary: &Vocabulary,
+    wordings: &[(AttributeId, String, String)],
+) -> Result<()> {
+    let columns =
+        ["attribute", "label", "help", "retired", "more", "less"].map(|name| Text.named(name));
     let mut sheet = draft.sheet(FileKind::Attributes.as_str(), columns.into());
     let mut list = String::new();
     for Attribute {
+        id,
         name,
         label,
         help,
@@ -51,7 +58,9 @@ pub(super) fn attributes(draft: &mut Draft, vocabulary: &Vocabulary) -> Result<(
         ..
     } in &vocabulary.0
     {
-        sheet.row(&[name, label, help, Cell::word(*retired)].map(Cell::Text));
+        let own = wordings.iter().find(|wording| wording.0 == *id);
+        let (more, less) = own.map_or(("", ""), |(_, more, less)| (more, less));
+        sheet.row(&[name, label, help, Cell::word(*retired), more, less].map(Cell::Text));
         list += &match help.as_str() {
             "" => format!("{name}\n"),
             _ => format!("{name} | {help}\n"),

@@ -1,11 +1,15 @@
 //! A vocabulary with its labels, help and retired attributes, as an export writes it.
 
 use super::{Changes, Import, Known};
+use crate::describe::Wording;
 use crate::domain::text::{self, folded};
 use crate::domain::vocabulary::NewAttribute;
 use crate::formats::{FileError, Layout, Names, Row, Table};
+use crate::services::applications::wording::{self, Phrases};
 use crate::services::{Result, vocabulary};
 use crate::store::{self, Conn};
+
+const OPTIONAL: [&str; 5] = ["label", "help", "retired", "more", "less"];
 
 /// What a row says. A column that the file lacks changes nothing.
 struct Entry {
@@ -13,6 +17,7 @@ struct Entry {
     label: Option<String>,
     help: Option<String>,
     retired: Option<bool>,
+    wording: Option<Wording>,
 }
 
 pub(super) async fn import(
@@ -21,7 +26,7 @@ pub(super) async fn import(
     request: &Import,
 ) -> Result<(Changes, Layout)> {
     let (entries, mut layout) = request.read(read).await?;
-    (layout.ignored_columns).retain(|name| !["label", "help", "retired"].contains(&&*folded(name)));
+    (layout.ignored_columns).retain(|name| !OPTIONAL.contains(&&*folded(name)));
 
     let new = entries
         .iter()
@@ -39,6 +44,9 @@ pub(super) async fn import(
     let stored = store::attributes::vocabulary(tx, known.study.id).await?;
     for entry in entries {
         let old = stored.find(&entry.name)?;
+        if let Some(Wording { more, less }) = &entry.wording {
+            store::applications::set_wording(tx, old.id, Some((more, less))).await?;
+        }
         let mut new = old.clone();
         new.label = entry.label.unwrap_or(new.label);
         new.help = entry.help.unwrap_or(new.help);
@@ -64,8 +72,7 @@ fn read(table: &Table) -> Result<Vec<Entry>> {
         ("false", false),
     ];
     let truths = Names::new("an answer to \"retired\"", truths);
-    let [label, help, retired] =
-        ["label", "help", "retired"].map(|name| table.optional_column(name));
+    let [label, help, retired, more, less] = OPTIONAL.map(|name| table.optional_column(name));
     let mut seen = Vec::new();
     let mut entry = |row: &Row| {
         let filled =
@@ -85,7 +92,15 @@ fn read(table: &Table) -> Result<Vec<Entry>> {
             return Err("an earlier row has this name or label. Keep one of them.".to_owned());
         }
         seen.extend(words);
+        let [more, less] =
+            [more, less].map(|column| filled(column).unwrap_or_default().into_owned());
+        let phrases = Phrases {
+            attribute: parsed.name.clone(),
+            more,
+            less,
+        };
         Ok(Entry {
+            wording: wording::parse(&phrases).map_err(|error| error.to_string())?,
             name: parsed.name,
             label,
             help: help.map(|_| parsed.help),

@@ -15,7 +15,8 @@ use crate::domain::text::counted;
 use crate::domain::worker::Source;
 use crate::formats::zap50k::{self, ATTRIBUTES, Zap50k};
 use crate::formats::{FileError, Layout, names};
-use crate::services::{Actor, App, Result, blocking};
+use crate::services::images::Upload;
+use crate::services::{Actor, App, Error, Result, blocking};
 use crate::store::bulk::Bulk;
 
 /// `path` is the folder of the `.mat` files, the one above it, or any of them.
@@ -28,6 +29,42 @@ pub async fn import(
 ) -> Result<Imported> {
     let (file, path) = (path.display().to_string(), path.to_owned());
     let data = blocking(move || Ok(zap50k::read(&path)?)).await?;
+    store(app, actor, study, file, data, dry_run).await
+}
+
+/// The `.mat` files themselves. Those that are not needed are passed over.
+pub async fn import_uploads(
+    app: &App,
+    actor: &Actor,
+    study: &Study,
+    uploads: Vec<Upload>,
+    dry_run: bool,
+) -> Result<Imported> {
+    let (folder, file) = (app.blobs.storage.scratch()?, "UT-Zap50K");
+    let data = blocking(move || {
+        for upload in uploads {
+            if let Some(name) = zap50k::known_file(&upload.name) {
+                upload
+                    .file
+                    .persist(folder.path().join(name))
+                    .map_err(std::io::Error::from)?;
+            }
+        }
+        let scratch = folder.path().display().to_string();
+        zap50k::read(folder.path())
+            .map_err(|error| Error::Invalid(error.to_string().replace(&scratch, file)))
+    });
+    store(app, actor, study, file.into(), data.await?, dry_run).await
+}
+
+async fn store(
+    app: &App,
+    actor: &Actor,
+    study: &Study,
+    file: String,
+    data: Zap50k,
+    dry_run: bool,
+) -> Result<Imported> {
     let request = Import {
         dry_run,
         ..Import::new(FileKind::Comparisons, &file, Vec::new())

@@ -19,6 +19,7 @@ use crate::store::{self, Conn};
 
 pub(super) struct Facts {
     history: History,
+    pay: String,
     agreement: Vec<Report>,
 }
 
@@ -35,6 +36,7 @@ impl Facts {
         }
         Ok(Self {
             history: store::releases::history(snapshot, study.id, workers).await?,
+            pay: super::pay::paragraph(snapshot, study).await?,
             agreement: reports,
         })
     }
@@ -54,7 +56,7 @@ pub(super) fn write(manifest: &Manifest, publication: &Publication, facts: &Fact
         ("Splits", splits(manifest)),
         ("Method", method(manifest, &facts.history)),
         ("Agreement", agreement(&facts.agreement)),
-        ("Pay", pay(facts)),
+        ("Pay", facts.pay.clone()),
         ("Exclusions", exclusions(&facts.history)),
         (
             "Licence",
@@ -287,10 +289,6 @@ fn agreement(reports: &[Report]) -> String {
             .for_each(|note| text += &format!(" {}", plain(note)));
     }
     text
-}
-
-fn pay(_: &Facts) -> String {
-    "The study has no record of payments.".into()
 }
 
 fn exclusions(history: &History) -> String {

@@ -7,6 +7,7 @@ mod card;
 mod comparison;
 mod croissant;
 mod front_matter;
+mod pay;
 mod verification;
 
 use std::fs::{self, File};

@@ -71,6 +71,23 @@ pub async fn import(
 }
 
 #[derive(Deserialize, IntoParams)]
+pub struct Rehearsal {
+    /// Say what would happen, and change nothing.
+    #[serde(default)]
+    dry_run: bool,
+}
+
+pub async fn import_zap50k(
+    at: Access,
+    Query(Rehearsal { dry_run }): Query<Rehearsal>,
+    Uploads(files): Uploads,
+) -> Result<Json<Imported>> {
+    import::zap50k::import_uploads(&at.app, &at.actor, &at.study, files, dry_run)
+        .await
+        .map(Json)
+}
+
+#[derive(Deserialize, IntoParams)]
 pub struct ExportOptions {
     /// CSV by default.
     #[param(inline)]

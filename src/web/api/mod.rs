@@ -118,6 +118,7 @@ pub fn endpoints() -> Vec<Endpoint> {
         E::api("POST /api/v1/studies/{study}/models/{id}/predictions", VIEWER, models::predict, "Rank the differences for each row of a pairs file"),
 
         E::api("POST /api/v1/studies/{study}/imports", EDITOR, data::import, "Import a file, or preview that"),
+        E::api("POST /api/v1/studies/{study}/imports/zap50k", EDITOR, data::import_zap50k, "Import UT-Zap50K's .mat files"),
         E::api("GET /api/v1/studies/{study}/export", VIEWER, data::export, "The dataset, as a zip"),
         E::api("GET /api/v1/studies/{study}/releases", VIEWER, releases::list, "List releases, oldest first"),
         E::api("POST /api/v1/studies/{study}/releases", EDITOR, releases::create, "Freeze the dataset under a name"),

@@ -33,14 +33,17 @@ pub struct Uploaded {
     /// An image that the study has already is not counted.
     added: usize,
     skipped: Vec<Skipped>,
+    duplicates: Vec<images::Duplicate>,
 }
 
 pub async fn upload(at: Access, Uploads(files): Uploads) -> Result<Json<Uploaded>> {
     let intake = images::store_uploads(&at.app, files).await?;
+    let duplicates = intake.duplicates(&images::list(&at.app, &at.study).await?);
     let added = images::add(&at.app, &at.actor, &at.study, &intake.images).await?;
     Ok(Json(Uploaded {
         added,
         skipped: intake.skipped,
+        duplicates,
     }))
 }
 

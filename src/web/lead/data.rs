@@ -1,14 +1,15 @@
 //! Imports and downloads.
 
 use askama::Template;
+use serde::Deserialize;
 
 use super::Frame;
 use crate::domain::dataset::FileKind;
 use crate::services::Result;
-use crate::services::releases::{self, Release};
+use crate::services::releases::{self, Comparison, Release};
 use crate::services::studies::{self, Overview};
 use crate::web::format;
-use crate::web::routing::{Access, Html};
+use crate::web::routing::{Access, Html, Query};
 
 #[derive(Template)]
 #[template(path = "lead/data.html")]
@@ -16,12 +17,38 @@ struct DataPage {
     frame: Frame,
     overview: Overview,
     releases: Vec<Release>,
+    changes: Option<Comparison>,
 }
 
-pub async fn page(at: Access, frame: Frame) -> Result<Html> {
-    Html::of(DataPage {
+impl DataPage {
+    /// The last one before it that is not withdrawn.
+    fn before(&self, release: &Release) -> Option<&Release> {
+        let earlier = self
+            .releases
+            .iter()
+            .take_while(|other| other.name != release.name);
+        earlier.filter(|other| other.withdrawn_at.is_none()).last()
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Asked {
+    /// A release to compare with the one before it.
+    changes: Option<String>,
+}
+
+pub async fn page(at: Access, frame: Frame, Query(asked): Query<Asked>) -> Result<Html> {
+    let mut page = DataPage {
         frame,
         releases: releases::list(&at.app, &at.study).await?,
         overview: studies::overview(&at.app, &at.study).await?,
-    })
+        changes: None,
+    };
+    if let Some(name) = asked.changes {
+        let to = releases::find(&at.app, &at.study, &name).await?;
+        if let Some(from) = page.before(&to) {
+            page.changes = Some(releases::compare(&at.app, from, &to).await?);
+        }
+    }
+    Html::of(page)
 }

@@ -130,7 +130,11 @@ async function reportTask(api, task) {
  * Resolves with the assignment once it has changed, or with "" if the worker leaves.
  * @param {Api} api @param {Extract<Assignment, { state: WaitingState }>} assignment
  */
-async function wait(api, { state, retry_after_s = 15 }) {
+async function wait(api, { state, queued, retry_after_s = 15 }) {
+  if (queued) {
+    show("card", "Please wait a moment", p("Many people have just arrived. This page begins by itself when it is your turn."));
+    return sleep(retry_after_s * 1000).then(api.open);
+  }
   const [title, text] = WAITING[state];
   const leaving = ask(title, [p(text)], FINISH).then(() => "");
   while (state === "all_leased" || state === "paused") {

@@ -35,7 +35,7 @@ type Assignment = { answered: number; tasks: Task[]; token: string } & (
   | { state: "needs_consent"; consent: Consent }
   | { state: "needs_practice"; practice: Practice }
   | { state: "finished"; receipt: Receipt }
-  | { state: WaitingState; retry_after_s?: number }
+  | { state: WaitingState; retry_after_s?: number; queued?: boolean }
 );
 
 interface Answer {

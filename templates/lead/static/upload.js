@@ -51,6 +51,9 @@ async function upload(form, files) {
       for (const { name, reason } of answer.skipped) {
         skipped.appendChild(document.createElement("li")).textContent = `Skipped ${name}: ${reason}`;
       }
+      for (const { name, same_as } of answer.duplicates) {
+        skipped.appendChild(document.createElement("li")).textContent = `${name} is a duplicate of ${same_as}. Both are kept, in one fold.`;
+      }
     }
   } finally {
     bar.hidden = true;

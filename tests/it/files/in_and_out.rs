@@ -264,7 +264,7 @@ fn an_export_replaces_an_earlier_one_and_nothing_else() {
 async fn exports_read_only_allowed_columns() {
     let allowed = [
         "answers: assignment_id elapsed_ms id swapped value worker_id",
-        "attributes: examples help id label name retired study_id",
+        "attributes: examples help id label less_phrase more_phrase name retired study_id",
         "images: category display fold group_name height id name original study_id width withdrawn",
         "imported_features: image_id vector",
         "imported_scores: attribute_id image_id score",

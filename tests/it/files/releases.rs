@@ -124,3 +124,44 @@ fn a_release_loads_as_it_is_in_the_libraries_that_people_use() {
     });
     assert_eq!(found, expected);
 }
+
+#[tokio::test]
+async fn a_lead_makes_compares_and_downloads_releases_over_http() {
+    let project = full_study();
+    let server = project.serve("");
+    let lead = Client::administrator(&project, &server);
+    lead.ok("POST /api/v1/studies/s/releases", json!({ "name": "1" }))
+        .await;
+    import(
+        &project,
+        "votes",
+        "left,right,worker,attribute\n#1,#0,flo,shiny\n",
+        "",
+    );
+    let made = lead
+        .ok("POST /api/v1/studies/s/releases", json!({ "name": "2" }))
+        .await;
+    assert_eq!(
+        lead.get("/api/v1/studies/s/releases/2/changes?since=1")
+            .await["changed_winners"],
+        1
+    );
+    assert!(
+        lead.page("/studies/s/data?changes=2")
+            .await
+            .contains("Pairs with another winner: 1.")
+    );
+
+    let download = lead
+        .request("GET /api/v1/studies/s/releases/2")
+        .send()
+        .await
+        .unwrap();
+    let mut zip =
+        zip::ZipArchive::new(std::io::Cursor::new(download.bytes().await.unwrap())).unwrap();
+    zip.extract(project.path("unpacked")).unwrap();
+    assert_eq!(
+        project.json("release verify unpacked")["checksum"],
+        made["checksum"]
+    );
+}

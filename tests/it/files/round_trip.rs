@@ -21,7 +21,7 @@ const CONTENT: &str = "
             FROM counted_answers c JOIN tasks t ON t.id = c.task_id JOIN workers w ON w.id = c.worker_id
             LEFT JOIN images l ON l.id = t.left_image LEFT JOIN images r ON r.id = t.right_image
             LEFT JOIN attributes a ON a.id = t.attribute_id WHERE c.study_id = s.id) answers GROUP BY worker_id
-        UNION ALL SELECT string_agg(concat_ws('/', name, label, help), '|' ORDER BY id) FROM attributes WHERE study_id = s.id
+        UNION ALL SELECT string_agg(concat_ws('/', name, label, help, more_phrase, less_phrase), '|' ORDER BY id) FROM attributes WHERE study_id = s.id
         UNION ALL SELECT concat_ws('/', name, fold, group_name) FROM images WHERE study_id = s.id
     ) lines (line) ORDER BY line";
 
@@ -65,6 +65,7 @@ fn original(folds: &[usize], helps: &[String], answers: &Answers) -> Project {
         .zip(helps)
         .map(|(name, help)| vec![name.to_string(), help.clone()]);
     give(&project, "attributes", "attribute,help", attributes);
+    project.run("wording s tall --more 'is taller' --less 'is shorter'");
     give(
         &project,
         "folds",

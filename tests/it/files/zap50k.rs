@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use prominent::formats::zap50k;
 
+use crate::leads::client::{Client, succeeded};
 use crate::support::{Project, shared_data};
 
 #[tokio::test]
@@ -33,7 +34,18 @@ async fn every_comparison_arrives_with_categories_and_products() {
 
     let import = format!("import s zap50k '{}'", folder.display());
     assert_eq!(project.json(&import)["added"], 15_697);
-    assert_eq!(project.json(&import)["unchanged"], 15_697);
+    let server = project.serve("");
+    let files = [
+        "image-path.mat",
+        "zappos-labels.mat",
+        "zappos-labels-fg.mat",
+    ]
+    .map(|name| (name, std::fs::read(folder.join(name)).unwrap()));
+    let files = Vec::from_iter(files.iter().map(|(name, bytes)| (*name, &bytes[..])));
+    let again = Client::administrator(&project, &server)
+        .upload("/api/v1/studies/s/imports/zap50k", &files)
+        .await;
+    assert_eq!(succeeded("the upload", again).await["unchanged"], 15_697);
     assert_eq!(project.count("counted_answers").await, 15_697);
     assert_eq!(
         project.count("counted_answers WHERE value = 'same'").await,

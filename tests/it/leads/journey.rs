@@ -14,17 +14,7 @@ struct Lead(Browser);
 impl Lead {
     async fn press(&self, label: &str) {
         let path = format!("(//a | //button | //summary)[normalize-space(text()[1]) = '{label}']");
-        let target = self
-            .0
-            .client
-            .wait()
-            .for_element(fantoccini::Locator::XPath(&path))
-            .await;
-        target
-            .unwrap_or_else(|error| panic!("no {label}: {error}"))
-            .click()
-            .await
-            .unwrap();
+        self.0.click_on(fantoccini::Locator::XPath(&path)).await;
     }
 
     async fn fill(&self, selector: &str, text: &str) {

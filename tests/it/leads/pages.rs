@@ -135,6 +135,8 @@ impl Busy {
                 "/preview/",
                 "/i/",
                 "/healthz",
+                "/readyz",
+                "/metrics",
                 "/sign-in/",
             ]
             .iter()

@@ -118,3 +118,41 @@ fn the_papers_model_and_baselines_match_scikit_learn_on_the_shoes() {
         );
     }
 }
+
+/// The labels are model-labelled, and the searching users simulated.
+#[test]
+#[ignore = "needs the shared test data"]
+fn prominence_shortens_a_search_and_describes_best_on_the_shoes() {
+    let (project, shoes) = (Project::new(), shared_data("shoes"));
+    let shoes = shoes.display();
+    project.run(&format!(
+        "study create s --images '{shoes}/images' --attributes '{shoes}/attributes.txt'"
+    ));
+    for kind in [
+        "votes",
+        "comparisons",
+        "presence",
+        "categories",
+        "dominance",
+    ] {
+        project.run(&format!("import s {kind} '{shoes}/{kind}.csv'"));
+    }
+    project.run("train s --features gist --model paper");
+    let search = project.json("experiment search s --rounds 2");
+    assert_eq!([&search["images"], &search["targets"]], [2_400, 200]);
+    let rounds = search["paper_user"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|round| round["round"] != 0);
+    let cuts = Vec::from_iter(rounds.map(|round| round["cut"]["value"].as_f64().unwrap()));
+    assert!(
+        cuts.len() == 2 && cuts.iter().all(|cut| *cut >= 0.55),
+        "{cuts:?}"
+    );
+
+    let overlap = project.json("experiment overlap s --features gist --model paper");
+    for lead in &overlap["leads"].as_array().unwrap()[..3] {
+        assert!(lead.to_string().contains("\"difference\":0."), "{lead}");
+    }
+}

@@ -152,4 +152,6 @@ async fn check_names_each_broken_rule_and_file() {
     project.refuses("check", "the image \"img001.png\" has changed");
     std::fs::remove_file(file).unwrap();
     project.refuses("check", "the image \"img001.png\" is missing");
+    project.refuses("backup all.zip", "would lack 1 file");
+    assert_eq!(project.json("backup all.zip --allow-missing")["files"], 5);
 }

@@ -79,6 +79,12 @@ async fn a_stranger_who_never_answers_holds_few_leases_and_not_for_long() {
         Vec::from_iter(strangers.iter().map(Worker::state)),
         ["working", "working", "all_leased"]
     );
+    assert_eq!(strangers[2].assignment["queued"], true);
+    assert_eq!(
+        strangers[2].post("finish", json!({})).await.0,
+        409,
+        "waiting a turn earns no pay"
+    );
 
     project.rows::<bool>("UPDATE assignments SET first_answer_by = first_answer_by - interval '181 seconds' RETURNING true").await;
     let leased = async || {

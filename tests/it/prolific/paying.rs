@@ -139,6 +139,7 @@ async fn neither_a_backup_nor_the_database_keeps_a_token_or_an_erased_participan
         "prolific status s",
         "prolific approve s --yes",
         "worker erase s forgotten --yes",
+        "prolific approve s --yes",
         "backup all.zip",
     ] {
         run.project.run(command);
@@ -156,5 +157,14 @@ async fn neither_a_backup_nor_the_database_keeps_a_token_or_an_erased_participan
         run.project.count("payments WHERE state = 'paid'").await,
         1,
         "the ledger stays"
+    );
+    assert!(mismatches(&run.project.json("prolific status s")).is_empty());
+    run.take_part("ann").await;
+    run.project.run("prolific approve s --yes");
+    run.project.run("release create s 1 --out release");
+    let card = std::fs::read_to_string(run.project.path("release/README.md")).unwrap();
+    assert!(
+        card.contains("2 people were paid 1.20 GBP through Prolific"),
+        "{card}"
     );
 }

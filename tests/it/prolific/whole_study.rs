@@ -217,6 +217,7 @@ async fn a_lead_drafts_publishes_and_pays_in_the_browser() {
             browser.client.accept_alert().await.unwrap();
         }
         browser.wait_for_text(outcome).await;
+        browser.assert_accessible(form).await;
         browser.screenshot(&format!("prolific-{form}")).await;
     };
 

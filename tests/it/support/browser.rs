@@ -104,7 +104,24 @@ impl Browser {
     }
 
     pub async fn click(&self, selector: &str) {
-        self.find(selector).await.click().await.unwrap();
+        self.click_on(Locator::Css(selector)).await;
+    }
+
+    /// A page that updates itself can replace the element between finding and clicking it.
+    pub async fn click_on(&self, target: Locator<'_>) {
+        super::eventually(&format!("{target:?} can be clicked"), async || {
+            let Ok(element) = self.client.find(target).await else {
+                return false;
+            };
+            match element.click().await {
+                Err(error) if error.is_stale_element_reference() => false,
+                clicked => {
+                    clicked.unwrap();
+                    true
+                }
+            }
+        })
+        .await;
     }
 
     pub async fn text(&self) -> String {
