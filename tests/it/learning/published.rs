@@ -153,6 +153,6 @@ fn prominence_shortens_a_search_and_describes_best_on_the_shoes() {
 
     let overlap = project.json("experiment overlap s --features gist --model paper");
     for lead in &overlap["leads"].as_array().unwrap()[..3] {
-        assert!(lead.to_string().contains("\"difference\":0."), "{lead}");
+        assert!(lead["low"].as_f64().unwrap() > 0.0, "{lead}");
     }
 }
