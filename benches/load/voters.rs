@@ -89,7 +89,13 @@ async fn vote(address: String, key: String, plan: Plan, number: u32, from: Insta
         if batch == 0 {
             line.measured.slowest_arrival = arrived.elapsed();
         }
-        for Task { id } in tasks {
+        // People do not keep step, so paced workers leave their first batch at different points.
+        let share = if batch == 0 && !plan.pause.is_zero() {
+            1 + number as usize % tasks.len()
+        } else {
+            tasks.len()
+        };
+        for Task { id } in &tasks[..share] {
             if !plan.pause.is_zero() {
                 while due < Instant::now() {
                     due += plan.pause;
@@ -103,7 +109,9 @@ async fn vote(address: String, key: String, plan: Plan, number: u32, from: Insta
             let saved = line.post("answers", &token, &answer).await.is_some();
             line.measured.votes += usize::from(saved && (from..until).contains(&Instant::now()));
         }
-        line.post("finish", &token, "{}").await;
+        if share == tasks.len() {
+            line.post("finish", &token, "{}").await;
+        }
     }
     line.measured
 }

@@ -14,12 +14,12 @@ const FLAT_OUT: Plan = Plan {
     warm_up: Duration::from_secs(3),
     measured: Duration::from_secs(15),
 };
-/// Long enough for every worker to finish a batch and lease the next.
+/// The warm-up outlasts the arrival, and in the rest every worker leases another batch.
 const STEADY: Plan = Plan {
     workers: 2_000,
     pause: Duration::from_secs(2),
-    warm_up: Duration::from_secs(8),
-    measured: Duration::from_secs(45),
+    warm_up: Duration::from_secs(16),
+    measured: Duration::from_secs(40),
 };
 
 /// Returns the votes a second.
@@ -43,7 +43,7 @@ async fn floor(project: &Project) -> f64 {
         .await;
     project
         .rows::<i32>(
-            "CREATE TABLE floor (id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, value text)",
+            "CREATE TABLE IF NOT EXISTS floor (id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, value text)",
         )
         .await;
     let script = project.write("floor.sql", "INSERT INTO floor (value) VALUES ('tall');");
@@ -83,9 +83,13 @@ pub async fn beside_the_floor() -> f64 {
     let project = studies::with_images(600);
     let server = project.serve("--no-rate-limit");
     project.run("sample s --count 30000");
-    let floor = floor(&project).await;
+    // A disk's speed drifts, so the floor is taken on both sides.
+    let before = floor(&project).await;
     let rate = report("64 workers", &project, &server, FLAT_OUT).await;
-    println!("  that is {:.2} of the floor", rate / floor);
+    println!(
+        "  that is {:.2} of the floor",
+        rate / before.midpoint(floor(&project).await)
+    );
     rate
 }
 
@@ -136,6 +140,8 @@ pub async fn two_thousand_at_once() {
     let server = project.serve("--no-rate-limit");
     report("2,000 workers", &project, &server, STEADY).await;
 
+    drop(server);
+    let server = project.serve("--no-rate-limit");
     for seed in 0..200 {
         project.run(&format!(
             "train t --ranker imported --model auto --detach --seed {seed}"

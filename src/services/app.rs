@@ -17,6 +17,8 @@ use crate::config::{Config, IdleLeases, PlatformConfig};
 use crate::store::{self, Db};
 
 const DATA_FOLDER_FORMAT: &str = "1";
+/// More would spend their time stepping over each other's locked places.
+const LEASES_AT_ONCE: usize = 5;
 
 /// What every service works with. Clones share it.
 #[derive(Clone)]
@@ -27,6 +29,7 @@ pub struct App {
     pub platforms: PlatformConfig,
     pub networks: Networks,
     pub data_dir: PathBuf,
+    pub(super) leasing_db: Db,
     pub(super) ballot_box: BallotBox,
     pub(super) recent: Recent,
     /// A server sets this.
@@ -57,8 +60,10 @@ impl App {
                 }
             };
             let db = Db::new(&url)?;
+            let leasing_db = db.reserved(LEASES_AT_ONCE)?;
             let app = Self {
-                ballot_box: BallotBox::open(&db)?,
+                ballot_box: BallotBox::open(&db, &leasing_db)?,
+                leasing_db,
                 db,
                 blobs: Blobs {
                     storage: storage.clone(),

@@ -58,9 +58,9 @@ impl Db {
         Self::pooling(Target::parse(url)?, POOL_SIZE)
     }
 
-    /// The same database through one connection that nothing else waits for.
-    pub fn reserved(&self) -> Result<Self> {
-        Self::pooling(self.target.clone(), 1)
+    /// The same database through connections that nothing else waits for.
+    pub fn reserved(&self, connections: usize) -> Result<Self> {
+        Self::pooling(self.target.clone(), connections)
     }
 
     fn pooling(target: Target, size: usize) -> Result<Self> {
@@ -101,7 +101,8 @@ impl Db {
             if let Ok(got) = tokio::time::timeout(STALL_LIMIT, &mut turn).await {
                 break got.map_err(|error| StoreError::Unavailable(with_causes(&error)))?;
             }
-            let is_stalled = self.grants.load(Relaxed) == grants && self.demand().0 >= POOL_SIZE;
+            let is_stalled = self.grants.load(Relaxed) == grants
+                && self.demand().0 >= self.pool.status().max_size;
             if is_stalled || since.elapsed() > WAIT_LIMIT {
                 return Err(StoreError::Unavailable("every connection is busy".into()));
             }

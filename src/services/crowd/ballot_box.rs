@@ -9,7 +9,8 @@ use crate::store::answers::{self, Recorded, Sent};
 use crate::store::{Db, STALL_LIMIT};
 
 const LARGEST_COMMIT: usize = 256;
-const PAUSE_PER_BUSY_CONNECTION: Duration = Duration::from_micros(1_500);
+const PAUSE_PER_LEASE: Duration = Duration::from_micros(1_200);
+const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 
 /// An answer, and the way to say that it is committed. Dropping that says "not this way".
 type Waiting = (Sent, oneshot::Sender<()>);
@@ -22,9 +23,9 @@ pub struct BallotBox {
 
 impl BallotBox {
     /// Its writer runs until the last clone is dropped.
-    pub fn open(db: &Db) -> Result<Self> {
+    pub fn open(db: &Db, leasing: &Db) -> Result<Self> {
         let (queue, waiting) = mpsc::channel(16 * LARGEST_COMMIT);
-        tokio::spawn(write(db.reserved()?, db.clone(), waiting));
+        tokio::spawn(write(db.reserved(1)?, leasing.clone(), waiting));
         Ok(Self {
             queue,
             db: db.clone(),
@@ -44,7 +45,7 @@ impl BallotBox {
     }
 }
 
-async fn write(db: Db, others: Db, mut queue: mpsc::Receiver<Waiting>) {
+async fn write(db: Db, leasing: Db, mut queue: mpsc::Receiver<Waiting>) {
     let mut waiting = Vec::new();
     while queue.recv_many(&mut waiting, LARGEST_COMMIT).await > 0 {
         let (sent, askers): (Vec<_>, Vec<_>) = waiting.drain(..).unzip();
@@ -58,9 +59,9 @@ async fn write(db: Db, others: Db, mut queue: mpsc::Receiver<Waiting>) {
             let _ = asker.send(());
         }
         // Larger commits cost less a vote, and leave a busy database time for those who wait for a batch.
-        let (busy, _) = others.demand();
-        if busy > 1 {
-            tokio::time::sleep(PAUSE_PER_BUSY_CONNECTION * busy as u32).await;
+        let (served, queued) = leasing.demand();
+        if served + queued > 1 {
+            tokio::time::sleep(LONGEST_PAUSE.min(PAUSE_PER_LEASE * (served + queued) as u32)).await;
         }
     }
 }

@@ -35,7 +35,8 @@ pub async fn start(
     if (arrival.assignment.is_some() || link.invitee.is_some())
         && let Some(token) = store::assignments::resumable(&mut conn, &link, &arrival).await?
     {
-        return advance(app, &mut conn, &token).await;
+        drop(conn);
+        return current(app, &token).await;
     }
     if link.revoked {
         return Err(Error::Forbidden(
@@ -44,21 +45,22 @@ pub async fn start(
     }
     // A slow platform must not hold a connection.
     drop(conn);
-    platforms::admit(app, &link, &arrival).await?;
-
-    let mut conn = app.db.connect().await?;
+    Box::pin(platforms::admit(app, &link, &arrival)).await?;
+    let mut conn = app.leasing_db.connect().await?;
     let source = if query.is_simulated() {
         Source::Simulated
     } else {
         Source::Human
     };
     let token = store::assignments::enrol(&mut conn, &link, &arrival, source).await?;
-    advance_at(app, &mut conn, &token, Some(link)).await
+    // Boxed only now, so that a crowd waiting for its turn takes little memory.
+    Box::pin(advance(app, &mut conn, &token, Some(link))).await
 }
 
 /// The assignment as it stands. One that has no tasks yet is given some if it now can be.
 pub async fn current(app: &App, token: &str) -> Result<AssignmentView> {
-    advance(app, &mut app.db.connect().await?, token).await
+    let mut conn = app.leasing_db.connect().await?;
+    Box::pin(advance(app, &mut conn, token, None)).await
 }
 
 pub async fn release_expired(app: &App) -> Result<i32> {
@@ -74,11 +76,7 @@ pub(super) async fn find_link(conn: &mut Conn, key: &str) -> Result<Link> {
     })
 }
 
-pub(super) async fn advance(app: &App, conn: &mut Conn, token: &str) -> Result<AssignmentView> {
-    advance_at(app, conn, token, None).await
-}
-
-async fn advance_at(
+async fn advance(
     app: &App,
     conn: &mut Conn,
     token: &str,

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::leasing::advance;
+use super::leasing::current;
 use super::present::Presenter;
 use super::seat::Seat;
 use super::views::{AssignmentView, ComprehensionView, ConsentView, PracticeTask, PracticeView};
@@ -49,7 +49,8 @@ pub async fn consent(app: &App, token: &str, reply: &ConsentReply) -> Result<Ass
         }
     }
     conn.commit().await?;
-    advance(app, &mut conn, token).await
+    drop(conn);
+    current(app, token).await
 }
 
 /// Ends the practice, and marks the comprehension check if the study has one.
@@ -78,7 +79,8 @@ pub async fn practise(app: &App, token: &str, reply: &PracticeReply) -> Result<A
         store::workers::record_try(&mut conn, worker.id, passed).await?;
     }
     conn.commit().await?;
-    advance(app, &mut conn, token).await
+    drop(conn);
+    current(app, token).await
 }
 
 pub(super) async fn next_step(
