@@ -40,7 +40,6 @@ CREATE TABLE links (
     question   text,
     created_at timestamptz NOT NULL DEFAULT now()
 );
-CREATE UNIQUE INDEX one_link_per_purpose ON links (study_id, platform, coalesce(question, ''));
 
 -- A person within one study. The platform 'import' holds the workers named in imported files.
 CREATE TABLE workers (
@@ -109,7 +108,7 @@ CREATE TABLE showings (
 CREATE TABLE answers (
     id            bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     task_id       bigint NOT NULL,
-    worker_id     bigint NOT NULL REFERENCES workers,
+    worker_id     bigint NOT NULL,
     value         text NOT NULL,
     role          text NOT NULL DEFAULT 'work',
     swapped       boolean NOT NULL DEFAULT false,
@@ -127,7 +126,7 @@ CREATE INDEX answers_by_worker ON answers (worker_id);
 
 -- A task's slots: free, leased to an assignment, or answered. Free ones are leased by `turn`.
 CREATE TABLE places (
-    task_id       bigint NOT NULL REFERENCES tasks,
+    task_id       bigint NOT NULL,
     slot          integer NOT NULL CHECK (slot >= 1),
     study_id      bigint NOT NULL,
     question      text NOT NULL,
@@ -137,8 +136,7 @@ CREATE TABLE places (
     answer_id     bigint,
     PRIMARY KEY (task_id, slot),
     CONSTRAINT free_leased_or_answered
-        CHECK (num_nonnulls(assignment_id, answer_id) = num_nonnulls(worker_id)),
-    FOREIGN KEY (task_id, worker_id, answer_id) REFERENCES answers (task_id, worker_id, id)
+        CHECK (num_nonnulls(assignment_id, answer_id) = num_nonnulls(worker_id))
 );
 CREATE UNIQUE INDEX one_place_per_worker ON places (task_id, worker_id) WHERE worker_id IS NOT NULL;
 CREATE INDEX free_places ON places (study_id, question, turn) WHERE worker_id IS NULL;
@@ -185,7 +183,7 @@ BEGIN
     RAISE check_violation USING MESSAGE = TG_ARGV[0];
 END $$;
 
-CREATE TRIGGER answers_are_a_log BEFORE UPDATE OR DELETE ON answers
+CREATE TRIGGER answers_are_a_log BEFORE UPDATE ON answers
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change('answers are append-only');
 CREATE TRIGGER places_stay_put BEFORE UPDATE OF task_id, slot ON places
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change('a place cannot move');
@@ -208,8 +206,9 @@ BEGIN
     SELECT t.id, slot, t.study_id, t.question, t.id FROM added t, generate_series(1, t.judges) slot;
     RETURN NULL;
 END $$;
-CREATE TRIGGER tasks_have_places AFTER INSERT ON tasks REFERENCING NEW TABLE AS added
-    FOR EACH STATEMENT EXECUTE FUNCTION add_places();
+-- An import writes its new tasks' places itself, already answered.
+CREATE TRIGGER tasks_have_places AFTER INSERT ON tasks REFERENCING NEW TABLE AS added FOR EACH STATEMENT
+    WHEN (current_setting('prominent.importing', true) IS DISTINCT FROM 'on') EXECUTE FUNCTION add_places();
 
 CREATE FUNCTION check_places() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
 BEGIN

@@ -4,7 +4,6 @@ ALTER TABLE links
     ADD COLUMN panel jsonb NOT NULL DEFAULT '{}',
     ADD COLUMN invitee text,
     ADD COLUMN revoked_at timestamptz;
-DROP INDEX one_link_per_purpose;
 CREATE UNIQUE INDEX one_link_per_purpose
     ON links (study_id, platform, coalesce(question, ''), coalesce(invitee, '')) WHERE revoked_at IS NULL;
 

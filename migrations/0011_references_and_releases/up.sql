@@ -1,10 +1,6 @@
--- A foreign key costs a query for each row, which was most of a large import's time. These three
--- are held by triggers instead, which check a statement's rows at once, and by never deleting
--- what they point to.
-ALTER TABLE answers DROP CONSTRAINT answers_worker_id_fkey;
-ALTER TABLE places DROP CONSTRAINT places_task_id_fkey,
-                   DROP CONSTRAINT places_task_id_worker_id_answer_id_fkey;
-
+-- A foreign key costs a query for each row, which would be most of a large import's time. So an
+-- answer's worker, and a place's task and answer, are held by triggers that check a statement's
+-- rows at once, and by never deleting what they point to.
 CREATE TRIGGER tasks_are_kept BEFORE DELETE ON tasks
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change('a task is never deleted');
 CREATE TRIGGER workers_are_kept BEFORE DELETE ON workers
@@ -43,21 +39,11 @@ END $$;
 CREATE TRIGGER changed_places_match AFTER UPDATE OF worker_id, answer_id ON places
     FOR EACH ROW WHEN (NEW.answer_id IS NOT NULL) EXECUTE FUNCTION check_seat();
 
--- An import writes its new tasks' places itself, already answered.
-DROP TRIGGER tasks_have_places ON tasks;
-CREATE TRIGGER tasks_have_places AFTER INSERT ON tasks REFERENCING NEW TABLE AS added
-    FOR EACH STATEMENT WHEN (current_setting('prominent.importing', true) IS DISTINCT FROM 'on')
-    EXECUTE FUNCTION add_places();
-
 -- What is left of an erased worker is a pseudonym, so that an old export cannot bring them back.
 ALTER TABLE workers ADD erased_at timestamptz,
     ADD CONSTRAINT erased_workers_stay_out CHECK (erased_at IS NULL OR excluded_at IS NOT NULL);
 
 -- Erasure is the one exception to the log being append-only.
-DROP TRIGGER answers_are_a_log ON answers;
-CREATE TRIGGER answers_are_a_log BEFORE UPDATE ON answers
-    FOR EACH STATEMENT EXECUTE FUNCTION refuse_change('answers are append-only');
-
 CREATE FUNCTION check_erasure() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     IF EXISTS (SELECT FROM removed a
