@@ -18,7 +18,7 @@ const FLAT_OUT: Plan = Plan {
 const STEADY: Plan = Plan {
     workers: 2_000,
     pause: Duration::from_secs(2),
-    warm_up: Duration::from_secs(16),
+    warm_up: Duration::from_secs(30),
     measured: Duration::from_secs(40),
 };
 
@@ -133,7 +133,7 @@ pub async fn two_thousand_at_once() {
         "study create t --images images --attributes attributes.txt",
         "import t votes votes.csv",
         "import t scores scores.csv",
-        "sample s --count 40000",
+        "sample s --count 50000",
     ] {
         project.run(line);
     }
