@@ -130,7 +130,7 @@ async fn a_lead_makes_compares_and_downloads_releases_over_http() {
     let project = full_study();
     let server = project.serve("");
     let lead = Client::administrator(&project, &server);
-    lead.ok("POST /api/v1/studies/s/releases", json!({ "name": "1" }))
+    lead.ok("POST /studies/s/releases", json!({ "name": "1" }))
         .await;
     import(
         &project,
@@ -139,11 +139,10 @@ async fn a_lead_makes_compares_and_downloads_releases_over_http() {
         "",
     );
     let made = lead
-        .ok("POST /api/v1/studies/s/releases", json!({ "name": "2" }))
+        .ok("POST /studies/s/releases", json!({ "name": "2" }))
         .await;
     assert_eq!(
-        lead.get("/api/v1/studies/s/releases/2/changes?since=1")
-            .await["changed_winners"],
+        lead.get("/studies/s/releases/2/changes?since=1").await["changed_winners"],
         1
     );
     assert!(

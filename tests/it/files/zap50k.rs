@@ -43,7 +43,7 @@ async fn every_comparison_arrives_with_categories_and_products() {
     .map(|name| (name, std::fs::read(folder.join(name)).unwrap()));
     let files = Vec::from_iter(files.iter().map(|(name, bytes)| (*name, &bytes[..])));
     let again = Client::administrator(&project, &server)
-        .upload("/api/v1/studies/s/imports/zap50k", &files)
+        .upload("/studies/s/imports/zap50k", &files)
         .await;
     assert_eq!(succeeded("the upload", again).await["unchanged"], 15_697);
     assert_eq!(project.count("counted_answers").await, 15_697);

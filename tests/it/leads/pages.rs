@@ -84,6 +84,17 @@ impl Busy {
             link["url"].as_str().unwrap()
         ));
 
+        // These images are so alike that the crowd may order no pair of them by some attribute.
+        let ordered = "SELECT json_build_object('left', a.name, 'right', b.name, 'attribute', t.name, 'worker', 'ruler', 'answer', 'left')::text
+                       FROM images a JOIN images b ON a.fold = b.fold AND a.id < b.id, attributes t";
+        let ordered = project.rows::<String>(ordered).await.join("\n");
+        let import = format!("{api}/imports?kind=comparisons&source=simulated");
+        succeeded(
+            "import",
+            lead.upload(&import, &[("ordered.jsonl", ordered.as_bytes())])
+                .await,
+        )
+        .await;
         let images = [0, 1].map(|n| format!("{n}{MARKUP}.png"));
         call("POST /examples", json!({ "purpose": "gold", "question": "prominence", "images": images, "accepted": [MARKUP], "explanation": MARKUP })).await;
         let quiz = json!([{ "prompt": MARKUP, "options": [MARKUP, "no"], "answer": MARKUP }]);

@@ -24,10 +24,10 @@ async fn a_private_cluster_moves_whole_to_an_outside_server_and_work_goes_on() {
     let old = Project::with_private_cluster().and_study(12, "");
     let (server, key) = (old.serve("--no-rate-limit"), old.link_key());
     old.run("sample s --count 40");
-    old.run("sample s --count 60 --question comparison");
+    old.import_scores(12);
     old.run(&format!("simulate {}/w/{key} --workers 7", server.url));
     for command in [
-        "train s --features colour",
+        "train s --ranker imported",
         "release create s 1 --images",
         "sample s --count 5",
     ] {

@@ -104,13 +104,8 @@ async fn two_servers_behind_a_proxy_finish_a_study_though_one_is_killed() {
     drop(first);
     crowd.finish(&lead).await;
 
-    lead.run("sample s --count 60 --question comparison");
-    lead.run(&format!(
-        "simulate {}/w/{} --workers 5",
-        second.url,
-        lead.link_key()
-    ));
-    lead.run("train s --features colour --detach");
+    lead.import_scores(40);
+    lead.run("train s --ranker imported --detach");
     let _running = Running(
         runner
             .command("runner")

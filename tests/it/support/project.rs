@@ -81,6 +81,21 @@ impl Project {
         }
     }
 
+    /// Made-up scores for the study "s", so that a model needs neither comparisons nor features.
+    pub fn import_scores(&self, images: usize) {
+        let scores =
+            |n| String::from_iter((1..=10).map(|attribute| format!(",{}", n * attribute % 17)));
+        let rows = String::from_iter((0..images).map(|n| format!("img{n:03}.png{}\n", scores(n))));
+        self.write(
+            "scores.csv",
+            format!(
+                "image,{}\n{rows}",
+                SHOE_ATTRIBUTES.trim().replace('\n', ",")
+            ),
+        );
+        self.run("import s scores scores.csv");
+    }
+
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(PROGRAM);
         command
