@@ -3,7 +3,8 @@
 use std::time::Instant;
 
 use crate::studies::{self, measure};
-use crate::support::{Project, http};
+use crate::support::{Project, Server, http};
+use crate::voting;
 
 const PAGES: [&str; 9] = [
     "",
@@ -11,18 +12,37 @@ const PAGES: [&str; 9] = [
     "/pairs",
     "/pairs?split=tied",
     "/workers",
-    "/workers/w3",
+    "/workers/WORKER",
     "/models",
     "/data",
     "/launch",
 ];
 
-pub async fn in_and_out(votes: usize) {
-    println!("{votes} votes");
+pub async fn imported(votes: usize) {
+    println!("{votes} imported votes");
     let project = studies::with_images(600);
     studies::write_votes(&project, votes);
     let server = project.serve("--no-rate-limit");
     measure(&project, "import s votes votes.csv");
+    read_back(&project, server).await;
+}
+
+/// These have showings, times and assignments, which imported votes lack.
+pub async fn cast(votes: i64) {
+    println!("{votes} votes or more, cast over HTTP");
+    let project = studies::with_images(600);
+    let server = project.serve("--no-rate-limit");
+    project.run("sample s --count 170000");
+    while project.count("answers").await < votes {
+        voting::report("  64 workers", &project, &server, voting::FLAT_OUT).await;
+    }
+    project.run("study pause s");
+    read_back(&project, server).await;
+}
+
+async fn read_back(project: &Project, server: Server) {
+    let waited = studies::figures_counted(project).await;
+    println!("  the dashboards' figures are counted after {waited:.1} s");
     // As autovacuum would within a minute, but not in the middle of a measurement.
     project.rows::<i32>("VACUUM ANALYZE").await;
     for line in [
@@ -32,7 +52,7 @@ pub async fn in_and_out(votes: usize) {
         "backup all.zip",
         "check",
     ] {
-        measure(&project, line);
+        measure(project, line);
     }
     drop(server);
     while std::fs::exists(project.path("data/postgres/data/postmaster.pid")).unwrap() {
@@ -54,25 +74,36 @@ pub async fn in_and_out(votes: usize) {
     );
 
     let token = project.json("account token");
+    let worker = project
+        .rows::<String>("SELECT pseudonym FROM workers ORDER BY id OFFSET 3 LIMIT 1")
+        .await
+        .remove(0);
+    let view = async |page: &str| {
+        let request = http().get(format!(
+            "{}/studies/s{}",
+            server.url,
+            page.replace("WORKER", &worker)
+        ));
+        let started = Instant::now();
+        let response = request
+            .bearer_auth(token["token"].as_str().unwrap())
+            .send()
+            .await
+            .unwrap();
+        assert_eq!(response.status(), 200, "{page}");
+        response.bytes().await.unwrap();
+        started.elapsed().as_secs_f64()
+    };
     for page in PAGES {
-        let mut seconds = Vec::new();
-        for _ in 0..4 {
-            let request = http().get(format!("{}/studies/s{page}", server.url));
-            let started = Instant::now();
-            let response = request
-                .bearer_auth(token["token"].as_str().unwrap())
-                .send()
-                .await
-                .unwrap();
-            assert_eq!(response.status(), 200, "{page}");
-            response.bytes().await.unwrap();
-            seconds.push(started.elapsed().as_secs_f64());
+        let (first, second) = (view(page).await, view(page).await);
+        for verb in ["exclude", "restore"] {
+            project.run(&format!("worker {verb} s {worker}"));
         }
-        let later = seconds[1..].iter().copied().fold(0.0, f64::max);
+        let changed = view(page).await;
         println!(
-            "  page /studies/s{page}: {:.2} s at first, then at most {later:.2} s",
-            seconds[0]
+            "  page /studies/s{page}: {first:.2} s at first, then {second:.2} s, and {changed:.2} s just after a change"
         );
+        studies::figures_counted(project).await;
     }
     println!(
         "  server after these pages: {} MB",

@@ -35,8 +35,11 @@ async fn main() {
         voting::key_press().await;
     }
     if wanted("datasets") {
-        datasets::in_and_out(35_000).await;
-        datasets::in_and_out(1_000_000).await;
+        datasets::imported(35_000).await;
+        datasets::imported(1_000_000).await;
+    }
+    if wanted("cast") {
+        datasets::cast(1_000_000).await;
     }
     if wanted("images") {
         datasets::many_images(5_000);

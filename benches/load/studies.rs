@@ -83,3 +83,18 @@ pub fn measure(project: &Project, line: &str) {
         started.elapsed().as_secs_f64()
     );
 }
+
+/// Waits until the server has counted the figures of a study that asks one question. Returns the seconds.
+pub async fn figures_counted(project: &Project) -> f64 {
+    let started = Instant::now();
+    let current =
+        "figures f WHERE changes = (SELECT count(*) FROM audit_log WHERE study_id = f.study_id)";
+    while project.count(current).await < 5 {
+        assert!(
+            started.elapsed().as_secs() < 120,
+            "the figures were never counted"
+        );
+        tokio::time::sleep(Duration::from_millis(200)).await;
+    }
+    started.elapsed().as_secs_f64()
+}

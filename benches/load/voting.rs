@@ -8,7 +8,7 @@ use crate::support::browser::Browser;
 use crate::support::{Project, Server};
 use crate::voters::{self, Plan};
 
-const FLAT_OUT: Plan = Plan {
+pub const FLAT_OUT: Plan = Plan {
     workers: 64,
     pause: Duration::ZERO,
     warm_up: Duration::from_secs(3),
@@ -23,7 +23,7 @@ const STEADY: Plan = Plan {
 };
 
 /// Returns the votes a second.
-async fn report(what: &str, project: &Project, server: &Server, plan: Plan) -> f64 {
+pub async fn report(what: &str, project: &Project, server: &Server, plan: Plan) -> f64 {
     let mut measured = voters::run(server, &project.link_key(), plan).await;
     let rate = measured.votes as f64 / plan.measured.as_secs_f64();
     println!(
@@ -99,7 +99,8 @@ pub async fn in_a_large_study(usual_rate: f64) {
     studies::write_votes(&project, 450_000 * 7);
     project.run("import s votes votes.csv");
     project.run("sample s --count 50000");
-    // A study that took days to come this far has been vacuumed and written out.
+    // A study that took days to come this far has been counted, vacuumed and written out.
+    studies::figures_counted(&project).await;
     project.rows::<i32>("VACUUM ANALYZE").await;
     project.rows::<i32>("CHECKPOINT").await;
     let rate = report(

@@ -2,12 +2,12 @@
 -- of vocabulary cannot change what its answers meant. No options means that the answer is typed.
 CREATE TABLE tasks (
     id                  bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    study_id            bigint NOT NULL REFERENCES studies,
+    study_id            bigint NOT NULL,
     question            text NOT NULL,
-    left_image          bigint REFERENCES images,
-    right_image         bigint REFERENCES images,
-    attribute_id        bigint REFERENCES attributes,
-    second_attribute_id bigint REFERENCES attributes,
+    left_image          bigint,
+    right_image         bigint,
+    attribute_id        bigint,
+    second_attribute_id bigint,
     category            text,
     detail              jsonb,
     options             text[] NOT NULL,
@@ -93,9 +93,9 @@ CREATE INDEX young_leases ON assignments (first_answer_by) WHERE first_answer_by
 -- stored value of each where that differs, as "left" does when the sides were swapped.
 -- `accepted` holds the stored values that pass a check.
 CREATE TABLE showings (
-    assignment_id bigint NOT NULL REFERENCES assignments,
+    assignment_id bigint NOT NULL,
     position      integer NOT NULL,
-    task_id       bigint NOT NULL REFERENCES tasks,
+    task_id       bigint NOT NULL,
     role          text NOT NULL CHECK (role IN ('work', 'gold', 'repeat', 'attention')),
     swapped       boolean NOT NULL,
     options       text[] NOT NULL,
@@ -104,27 +104,30 @@ CREATE TABLE showings (
     PRIMARY KEY (assignment_id, position)
 );
 
--- The log. An imported answer has no assignment. `value` is always in the task's own orientation.
+-- The log. An imported answer has no showing. `value` is always in the task's own orientation, and
+-- `option_place` is where it stood on the screen, from 0.
 CREATE TABLE answers (
     id            bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     task_id       bigint NOT NULL,
     worker_id     bigint NOT NULL,
     value         text NOT NULL,
     role          text NOT NULL DEFAULT 'work',
-    swapped       boolean NOT NULL DEFAULT false,
+    swapped       boolean,
     assignment_id bigint,
     position      integer,
+    option_place  integer,
     seq           integer NOT NULL DEFAULT 0,
     elapsed_ms    integer,
     created_at    timestamptz NOT NULL DEFAULT now(),
-    FOREIGN KEY (assignment_id, position) REFERENCES showings MATCH FULL,
-    UNIQUE (task_id, worker_id, id)
+    CONSTRAINT shown_or_imported CHECK (num_nulls(assignment_id, position, swapped) IN (0, 3))
 );
+CREATE INDEX answers_by_task ON answers (task_id, worker_id);
 CREATE UNIQUE INDEX answers_by_showing ON answers (assignment_id, position, seq)
     WHERE assignment_id IS NOT NULL;
 CREATE INDEX answers_by_worker ON answers (worker_id);
 
 -- A task's slots: free, leased to an assignment, or answered. Free ones are leased by `turn`.
+-- An answered one repeats its answer's `value`, `swapped` and `elapsed_ms`, so that counting needs no join.
 CREATE TABLE places (
     task_id       bigint NOT NULL,
     slot          integer NOT NULL CHECK (slot >= 1),
@@ -132,15 +135,20 @@ CREATE TABLE places (
     question      text NOT NULL,
     turn          bigint NOT NULL,
     worker_id     bigint,
-    assignment_id bigint REFERENCES assignments,
+    assignment_id bigint,
     answer_id     bigint,
+    value         text,
+    swapped       boolean,
+    elapsed_ms    integer,
     PRIMARY KEY (task_id, slot),
     CONSTRAINT free_leased_or_answered
-        CHECK (num_nonnulls(assignment_id, answer_id) = num_nonnulls(worker_id))
-);
+        CHECK (num_nonnulls(assignment_id, answer_id) = num_nonnulls(worker_id) AND (answer_id IS NULL) = (value IS NULL))
+-- Every lease steps over the places taken since the last vacuum, however large the table is.
+) WITH (autovacuum_vacuum_scale_factor = 0.02);
 CREATE UNIQUE INDEX one_place_per_worker ON places (task_id, worker_id) WHERE worker_id IS NOT NULL;
 CREATE INDEX free_places ON places (study_id, question, turn) WHERE worker_id IS NULL;
-CREATE INDEX leased_places ON places (study_id, assignment_id) WHERE assignment_id IS NOT NULL;
+-- Nothing that an answer changes is indexed, so seating one writes no index. A lease's places are
+-- found through its showings.
 
 CREATE TABLE reports (
     id            bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -161,9 +169,12 @@ CREATE INDEX reports_by_worker ON reports (worker_id, task_id);
 CREATE TABLE rejected_answers (answer_id bigint PRIMARY KEY REFERENCES answers ON DELETE CASCADE);
 
 -- All statistics, models and exports read this: an answer counts while it holds a place.
+-- The join is an outer one so that a query which needs nothing from it leaves it out.
 CREATE VIEW counted_answers AS
-SELECT p.study_id, p.question, a.*
-FROM places p JOIN answers a ON a.id = p.answer_id;
+SELECT p.study_id, p.question, p.answer_id AS id, p.task_id, p.worker_id, p.value, p.swapped, p.elapsed_ms,
+       a.role, a.assignment_id, a.position, a.option_place, a.seq, a.created_at
+FROM places p LEFT JOIN answers a ON a.id = p.answer_id
+WHERE p.answer_id IS NOT NULL;
 
 -- Each worker's newest answer to a task on which they hold no place, unless they are excluded.
 -- Rejected answers are passed over.
@@ -189,8 +200,17 @@ CREATE TRIGGER places_stay_put BEFORE UPDATE OF task_id, slot ON places
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change('a place cannot move');
 
 -- The triggers below look at a whole statement's rows at once, so that bulk imports stay fast.
+-- An import's tasks lie together and are alike, so those checks first try one pass over that stretch.
 CREATE FUNCTION check_answers() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+    many record;
 BEGIN
+    SELECT count(*) AS answers, min(task_id) AS first, max(task_id) AS last INTO many FROM added;
+    IF many.answers > greatest(1000, many.last - many.first) THEN
+        PERFORM FROM tasks WHERE id BETWEEN many.first AND many.last AND options @> ARRAY(SELECT DISTINCT value FROM added)
+        HAVING count(*) > many.last - many.first;
+        IF FOUND THEN RETURN NULL; END IF;
+    END IF;
     IF EXISTS (SELECT FROM (SELECT task_id, array_agg(value) AS chosen FROM added GROUP BY task_id) a
                WHERE (SELECT cardinality(t.options) = 0 OR a.chosen <@ t.options FROM tasks t WHERE t.id = a.task_id) IS NOT TRUE) THEN
         RAISE check_violation USING MESSAGE = 'an answer must be among its task''s options';
@@ -211,10 +231,21 @@ CREATE TRIGGER tasks_have_places AFTER INSERT ON tasks REFERENCING NEW TABLE AS 
     WHEN (current_setting('prominent.importing', true) IS DISTINCT FROM 'on') EXECUTE FUNCTION add_places();
 
 CREATE FUNCTION check_places() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+    many record;
 BEGIN
+    SELECT count(*) AS places, min(task_id) AS first, max(task_id) AS last, max(slot) AS slots INTO many FROM added;
+    IF many.places > greatest(1000, many.last - many.first) THEN
+        PERFORM FROM tasks WHERE id BETWEEN many.first AND many.last AND judges >= many.slots
+        HAVING count(*) > many.last - many.first;
+        IF FOUND THEN RETURN NULL; END IF;
+    END IF;
     IF NOT EXISTS (SELECT FROM (SELECT task_id, max(slot) AS last FROM added GROUP BY task_id) p
-                   WHERE p.last > (SELECT t.judges FROM tasks t WHERE t.id = p.task_id)) THEN
+                   WHERE (p.last <= (SELECT t.judges FROM tasks t WHERE t.id = p.task_id)) IS NOT TRUE) THEN
         RETURN NULL;
+    END IF;
+    IF EXISTS (SELECT FROM added p WHERE (SELECT true FROM tasks t WHERE t.id = p.task_id) IS NULL) THEN
+        RAISE foreign_key_violation USING MESSAGE = 'a place must have a task';
     END IF;
     IF EXISTS (SELECT FROM added p WHERE p.slot > (SELECT t.judges FROM tasks t WHERE t.id = p.task_id)
                  AND (SELECT a.assignment_id IS NULL FROM answers a WHERE a.id = p.answer_id)

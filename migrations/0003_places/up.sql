@@ -7,8 +7,7 @@
 CREATE FUNCTION may_stop(task tasks) RETURNS boolean LANGUAGE sql STABLE AS $$
     WITH tally AS (
         SELECT count(*) AS votes, row_number() OVER (ORDER BY count(*) DESC) AS rank
-        FROM places p JOIN answers a ON a.id = p.answer_id
-        WHERE p.task_id = task.id GROUP BY a.value
+        FROM counted_answers WHERE task_id = task.id GROUP BY value
     ), standing AS (
         SELECT coalesce(sum(CASE rank WHEN 1 THEN votes WHEN 2 THEN -votes END), 0) AS lead,
                task.judges - coalesce(sum(votes), 0) AS to_come
@@ -26,7 +25,7 @@ BEGIN
     -- Waits for leases in flight, so that what is free below stays free.
     PERFORM FROM places WHERE task_id = ANY (task_ids) AND worker_id IS NULL FOR UPDATE;
 
-    UPDATE places p SET worker_id = NULL, assignment_id = NULL, answer_id = NULL
+    UPDATE places p SET worker_id = NULL, assignment_id = NULL, answer_id = NULL, value = NULL, swapped = NULL, elapsed_ms = NULL
     WHERE p.task_id = ANY (task_ids) AND p.worker_id IS NOT NULL AND (
         (SELECT w.excluded_at IS NOT NULL FROM workers w WHERE w.id = p.worker_id)
         OR (SELECT true FROM rejected_answers r WHERE r.answer_id = p.answer_id)
@@ -46,7 +45,7 @@ BEGIN
 
     -- Imported answers go first, as they count in any case.
     WITH waiting AS MATERIALIZED (
-        SELECT task_id, worker_id, id,
+        SELECT task_id, worker_id, id, value, swapped, elapsed_ms,
                row_number() OVER (PARTITION BY task_id ORDER BY assignment_id IS NULL DESC, id) AS n
         FROM spare_answers WHERE task_id = ANY (task_ids)
     ), seats AS MATERIALIZED (
@@ -54,12 +53,12 @@ BEGIN
                      ORDER BY slot OFFSET w.n - 1 LIMIT 1) AS slot
         FROM waiting w
     )
-    UPDATE places p SET worker_id = s.worker_id, answer_id = s.id
+    UPDATE places p SET worker_id = s.worker_id, answer_id = s.id, value = s.value, swapped = s.swapped, elapsed_ms = s.elapsed_ms
     FROM seats s WHERE p.task_id = s.task_id AND p.slot = s.slot;
 
-    INSERT INTO places (task_id, slot, study_id, question, turn, worker_id, answer_id)
+    INSERT INTO places (task_id, slot, study_id, question, turn, worker_id, answer_id, value, elapsed_ms)
     SELECT t.id, t.judges + row_number() OVER (PARTITION BY t.id ORDER BY a.id),
-           t.study_id, t.question, t.id, a.worker_id, a.id
+           t.study_id, t.question, t.id, a.worker_id, a.id, a.value, a.elapsed_ms
     FROM spare_answers a JOIN tasks t ON t.id = a.task_id
     WHERE a.task_id = ANY (task_ids) AND a.assignment_id IS NULL;
 
@@ -80,6 +79,11 @@ CREATE FUNCTION release_expired() RETURNS integer LANGUAGE plpgsql SET enable_se
 DECLARE
     expired bigint[];
 BEGIN
+    -- Every lease asks, and mostly there is nothing to do.
+    IF NOT EXISTS (SELECT FROM assignments WHERE first_answer_by <= now() AND NOT released)
+       AND NOT EXISTS (SELECT FROM assignments WHERE expires_at <= now() AND NOT released) THEN
+        RETURN 0;
+    END IF;
     UPDATE assignments a SET first_answer_by = NULL, expires_at = CASE
         WHEN (SELECT true FROM answers WHERE assignment_id = a.id LIMIT 1) THEN expires_at
         ELSE least(expires_at, first_answer_by) END
@@ -95,19 +99,24 @@ BEGIN
     RETURN cardinality(expired);
 END $$;
 
--- Finds or adds a worker and their assignment, and returns its token.
+-- Finds or adds a worker and their assignment, which it returns locked.
 CREATE FUNCTION enrol(study bigint, link bigint, scope text, name text, kind text, assignment text, return_to text)
-RETURNS text LANGUAGE plpgsql SET enable_seqscan = off AS $$
+RETURNS assignments LANGUAGE plpgsql SET enable_seqscan = off AS $$
 DECLARE
-    bearer text;
+    worker bigint;
+    enrolled assignments;
 BEGIN
-    INSERT INTO workers (study_id, platform, external_id, source) VALUES (study, scope, name, kind)
-    ON CONFLICT (study_id, platform, external_id) DO NOTHING;
-    INSERT INTO assignments (link_id, worker_id, external_id, return_url)
-    SELECT link, id, assignment, return_to FROM workers WHERE (study_id, platform, external_id) = (study, scope, name)
+    LOOP
+        SELECT id INTO worker FROM workers WHERE (study_id, platform, external_id) = (study, scope, name);
+        EXIT WHEN FOUND;
+        INSERT INTO workers (study_id, platform, external_id, source) VALUES (study, scope, name, kind)
+        ON CONFLICT (study_id, platform, external_id) DO NOTHING RETURNING id INTO worker;
+        EXIT WHEN FOUND;
+    END LOOP;
+    INSERT INTO assignments (link_id, worker_id, external_id, return_url) VALUES (link, worker, assignment, return_to)
     ON CONFLICT (worker_id, link_id, external_id) DO UPDATE SET return_url = return_to
-    RETURNING token INTO bearer;
-    RETURN bearer;
+    RETURNING * INTO enrolled;
+    RETURN enrolled;
 END $$;
 
 -- Leases up to `wanted` places, all of one question, on tasks that are new to the worker.
@@ -127,11 +136,11 @@ BEGIN
     LOOP
         -- Each step locks one free place, on the next task that has one.
         RETURN QUERY
-        WITH RECURSIVE claimed (n, task_id, slot, turn) AS (
-            SELECT 0, NULL::bigint, NULL::integer, first_turn - 1
+        WITH RECURSIVE claimed (n, place, turn) AS (
+            SELECT 0, NULL::tid, first_turn - 1
             UNION ALL
             SELECT n + 1, next.* FROM claimed, LATERAL (
-                SELECT p.task_id, p.slot, p.turn FROM places p
+                SELECT p.ctid, p.turn FROM places p
                 WHERE p.study_id = study AND p.question = kind AND p.worker_id IS NULL AND p.turn > claimed.turn
                     AND (SELECT true FROM places mine WHERE mine.task_id = p.task_id AND mine.worker_id = worker) IS NULL
                     AND p.task_id <> ALL (ARRAY(SELECT task_id FROM reports WHERE worker_id = worker))
@@ -139,7 +148,7 @@ BEGIN
             WHERE n < wanted
         )
         UPDATE places p SET worker_id = worker, assignment_id = assignment FROM claimed c
-        WHERE p.task_id = c.task_id AND p.slot = c.slot RETURNING p.task_id;
+        WHERE p.ctid = c.place RETURNING p.task_id;
         EXIT WHEN FOUND;
     END LOOP;
 END $$;
@@ -154,7 +163,7 @@ DECLARE
     earlier record;
     stored text := choice;
     stops_early boolean;
-    answer bigint;
+    answer answers;
 BEGIN
     SELECT id, worker_id, finished_at INTO assignment FROM assignments WHERE token = bearer
     FOR NO KEY UPDATE;
@@ -172,16 +181,16 @@ BEGIN
     IF earlier.seq >= new_seq THEN RETURN 'saved'; END IF;
     IF assignment.finished_at IS NOT NULL THEN RETURN 'finished'; END IF;
 
-    INSERT INTO answers (task_id, worker_id, value, role, swapped, assignment_id, position, seq,
-                         elapsed_ms)
+    INSERT INTO answers (task_id, worker_id, value, role, swapped, assignment_id, position, option_place,
+                         seq, elapsed_ms)
     VALUES (shown.task_id, assignment.worker_id, stored, shown.role, shown.swapped, assignment.id,
-            at_position, new_seq, elapsed)
-    RETURNING id INTO answer;
+            at_position, array_position(shown.options, choice) - 1, new_seq, elapsed)
+    RETURNING * INTO answer;
     IF shown.role <> 'work' THEN RETURN 'saved'; END IF;
 
     SELECT stop_rule IS NOT NULL INTO stops_early FROM tasks WHERE id = shown.task_id;
     IF NOT stops_early THEN
-        IF seat_answer(shown.task_id, assignment.worker_id, answer, earlier.id) THEN
+        IF seat_answer(answer, earlier.id) THEN
             RETURN 'saved';
         END IF;
     END IF;
@@ -189,52 +198,50 @@ BEGIN
     -- The worker's lock keeps an exclusion or a new lease from overlooking this answer.
     PERFORM FROM workers WHERE id = assignment.worker_id FOR SHARE;
     PERFORM FROM tasks WHERE id = shown.task_id FOR NO KEY UPDATE;
-    PERFORM seat_answer(shown.task_id, assignment.worker_id, answer, earlier.id);
+    PERFORM seat_answer(answer, earlier.id);
     PERFORM settle(ARRAY[shown.task_id]);
     RETURN 'saved';
 END $$;
 
 -- Puts an answer on the place that its worker leased, or that holds the answer it replaces.
-CREATE FUNCTION seat_answer(task bigint, worker bigint, answer bigint, replaced bigint)
+CREATE FUNCTION seat_answer(answer answers, replaced bigint)
 RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
-    UPDATE places SET answer_id = answer, assignment_id = NULL
-    WHERE task_id = task AND worker_id = worker AND (answer_id IS NULL OR answer_id = replaced);
+    UPDATE places SET assignment_id = NULL, answer_id = answer.id, value = answer.value, swapped = answer.swapped,
+                      elapsed_ms = answer.elapsed_ms
+    WHERE task_id = answer.task_id AND worker_id = answer.worker_id AND (answer_id IS NULL OR answer_id = replaced);
     RETURN FOUND;
 END $$;
 
 -- The usual case of `record_answer`, for many workers in one commit: a first answer on a place that
--- is still leased. It waits for no lock. Returns the indexes, from 1, of the answers that it saved.
+-- is still leased. It fails sooner than keep them all waiting for a lock. Returns the indexes, from 1,
+-- of the answers that it saved.
 CREATE FUNCTION record_leased_answers(bearers text[], positions integer[], choices text[], seqs integer[], times integer[])
 RETURNS SETOF bigint LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
-SET jit = off SET plan_cache_mode = force_generic_plan SET join_collapse_limit = 1 AS $$
+SET jit = off SET plan_cache_mode = force_generic_plan SET join_collapse_limit = 1 SET lock_timeout = '100ms' AS $$
 BEGIN
     RETURN QUERY
-    WITH sent AS MATERIALIZED (
-        SELECT DISTINCT ON (bearer, at_position) *
-        FROM unnest(bearers, positions, choices, seqs, times)
-            WITH ORDINALITY AS given (bearer, at_position, choice, seq, elapsed_ms, n)
-        ORDER BY bearer, at_position, n
-    ), ready AS MATERIALIZED (
-        SELECT sent.n, sent.seq, sent.elapsed_ms, s.assignment_id, s.position, s.swapped, s.task_id, a.worker_id, p.slot,
-               (coalesce(s.meanings, s.options))[array_position(s.options, sent.choice)] AS value
-        FROM sent,
+    WITH ready AS MATERIALIZED (
+        SELECT sent.n, sent.seq, sent.elapsed_ms, s.assignment_id, s.position, s.swapped, s.task_id, a.worker_id,
+               (coalesce(s.meanings, s.options))[array_position(s.options, sent.choice)] AS value,
+               array_position(s.options, sent.choice) - 1 AS option_place
+        FROM unnest(bearers, positions, choices, seqs, times) WITH ORDINALITY AS sent (bearer, at_position, choice, seq, elapsed_ms, n),
             LATERAL (SELECT id, worker_id FROM assignments WHERE token = sent.bearer AND finished_at IS NULL
                      FOR NO KEY UPDATE SKIP LOCKED) a,
             LATERAL (SELECT * FROM showings WHERE assignment_id = a.id AND position = sent.at_position
-                         AND role = 'work' AND sent.choice = ANY (options) OFFSET 0) s,
-            LATERAL (SELECT slot FROM places WHERE task_id = s.task_id AND worker_id = a.worker_id
-                         AND coalesce(assignment_id = a.id, false)
-                     FOR NO KEY UPDATE SKIP LOCKED) p
+                         AND role = 'work' AND sent.choice = ANY (options) OFFSET 0) s
         WHERE (SELECT stop_rule IS NULL FROM tasks WHERE id = s.task_id)
-    ), logged AS (
-        INSERT INTO answers (task_id, worker_id, value, swapped, assignment_id, position, seq, elapsed_ms)
-        SELECT task_id, worker_id, value, swapped, assignment_id, position, seq, elapsed_ms FROM ready
-        RETURNING id, task_id, worker_id
     ), seated AS (
-        UPDATE places p SET answer_id = l.id, assignment_id = NULL FROM logged l
-        WHERE p.task_id = l.task_id AND p.worker_id = l.worker_id
+        -- Of two answers to one showing, only one is seated here.
+        UPDATE places p SET assignment_id = NULL, answer_id = nextval('answers_id_seq'),
+                            value = r.value, swapped = r.swapped, elapsed_ms = r.elapsed_ms
+        FROM ready r WHERE p.task_id = r.task_id AND p.worker_id = r.worker_id AND p.assignment_id = r.assignment_id
+        RETURNING p.answer_id, r.*
+    ), logged AS (
+        INSERT INTO answers (id, task_id, worker_id, value, swapped, assignment_id, position, option_place, seq, elapsed_ms)
+        OVERRIDING SYSTEM VALUE
+        SELECT answer_id, task_id, worker_id, value, swapped, assignment_id, position, option_place, seq, elapsed_ms FROM seated
     )
-    SELECT n FROM ready;
+    SELECT n FROM seated;
 END $$;

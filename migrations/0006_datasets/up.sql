@@ -19,6 +19,4 @@ FROM tasks;
 
 -- The rows of `counted_answers`, in a form that is found by task.
 CREATE VIEW exported_answers AS
-SELECT p.task_id, p.slot, a.worker_id, a.value, a.elapsed_ms,
-       CASE WHEN a.assignment_id IS NOT NULL THEN a.swapped END AS swapped
-FROM places p JOIN answers a ON a.id = p.answer_id;
+SELECT task_id, slot, worker_id, value, elapsed_ms, swapped FROM places WHERE answer_id IS NOT NULL;

@@ -2,7 +2,7 @@
 CREATE FUNCTION ranking(task bigint) RETURNS TABLE (answer text, votes bigint, rank bigint)
 LANGUAGE sql STABLE AS $$
     SELECT value, count(*), rank() OVER (ORDER BY count(*) DESC)
-    FROM places p JOIN answers a ON a.id = p.answer_id WHERE p.task_id = task GROUP BY value
+    FROM counted_answers WHERE task_id = task GROUP BY value
 $$;
 
 -- Each of one study's images beside its namesake in a clone, and the same for attributes.

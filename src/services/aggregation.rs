@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::Serialize;
 
 use super::ballots::Ballots;
+use super::figures::Figure;
 use super::{App, Error, Result, blocking};
 use crate::domain::question::Question;
 use crate::domain::seed;
@@ -66,7 +67,7 @@ pub async fn of_study(
         _ => Method::default(),
     };
     let mut conn = app.db.snapshot().await?;
-    let Ballots { rows, labels, .. } = Ballots::load(&mut conn, study, question).await?;
+    let ballots = Ballots::count(&mut conn, study, question).await?;
     let tasks = store::tasks::list(&mut conn, study.id, question).await?;
     let images = store::images::list(&mut conn, study.id).await?;
     let vocabulary = store::attributes::vocabulary(&mut conn, study.id).await?;
@@ -95,7 +96,14 @@ pub async fn of_study(
             parts.extend(subject.detail.as_ref().map(|_| format!("task {id}")));
             parts.join(" | ")
         };
-        let (votes, task_ids, worker_ids) = Votes::from_rows(rows, labels.len());
+        let rows = ballots.each_vote().map(|(task, vote)| {
+            (
+                task,
+                ballots.workers[vote.worker as usize].0,
+                vote.option as usize,
+            )
+        });
+        let (votes, task_ids, worker_ids) = Votes::from_rows(rows, ballots.labels.len());
         let items = task_ids.iter().map(|id| name(tasks[id])).collect();
         let workers = worker_ids.iter().map(|id| pseudonyms[id].clone()).collect();
         aggregate(
@@ -105,7 +113,7 @@ pub async fn of_study(
             workers,
             |task| match question {
                 Question::Dominance => &tasks[&task_ids[task]].options,
-                _ => &labels,
+                _ => &ballots.labels,
             },
         )
     })

@@ -2,20 +2,21 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::ballots::Ballots;
-use super::{App, Result, blocking, recent};
+use super::ballots::{Ballots, Offer};
+use super::figures::{self, Figure};
+use super::{App, Result, blocking};
 use crate::domain::ids::{TaskId, WorkerId};
 use crate::domain::question::Question;
 use crate::domain::study::Study;
 use crate::domain::text::counted;
 use crate::domain::worker::Source;
-use crate::stats::agreement::{Agreement, OptionShare, Scale, agreement};
+use crate::stats::agreement::{Agreement, OptionShare, Scale, tallied_agreement};
 use crate::stats::confusion::{Confusion, confusion};
 use crate::stats::position::{self, PositionBias};
 use crate::stats::{Tally, Votes};
-use crate::store::ballots::{Form, Stoppable};
+
 use crate::store::{self, Conn};
 
 #[derive(Clone, Debug, Serialize)]
@@ -62,13 +63,18 @@ pub struct Saving {
 }
 
 pub async fn measure(app: &App, study: &Study, question: Question) -> Result<Report> {
-    recent::figure(
-        app,
+    report(figures::get(app, study, question).await?, study, question).await
+}
+
+pub(super) async fn in_snapshot(
+    snapshot: &mut Conn,
+    study: &Study,
+    question: Question,
+) -> Result<Report> {
+    report(
+        Ballots::count(snapshot, study, question).await?,
         study,
-        format!("agreement on {question}"),
-        |app, study| async move {
-            in_snapshot(&mut app.db.snapshot().await?, &study, question, None).await
-        },
+        question,
     )
     .await
 }
@@ -79,25 +85,31 @@ pub async fn position_bias(
     study: &Study,
     question: Question,
 ) -> Result<Option<PositionBias>> {
-    let mut rows = recent::figure(
-        app,
-        study,
-        format!("positions on {question}"),
-        |app, study| async move {
-            Ok(store::ballots::positions(&mut app.db.connect().await?, study.id, question).await?)
-        },
-    )
-    .await?;
+    Ok(figures::get::<Positions>(app, study, question).await?.0)
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Positions(Option<PositionBias>);
+
+impl Figure for Positions {
+    const NAME: &str = "positions";
+    type About = Question;
+
+    async fn count(snapshot: &mut Conn, study: &Study, question: Question) -> Result<Self> {
+        Ok(Self(bias_of(
+            store::ballots::positions(snapshot, study.id, question).await?,
+        )))
+    }
+}
+
+fn bias_of(mut rows: Vec<(WorkerId, i32, i32, i64)>) -> Option<PositionBias> {
     // Lists of different lengths cannot be pooled, so take the length that most votes had.
     let mut votes_by_length = HashMap::new();
     rows.iter()
         .for_each(|&(_, length, _, votes)| *votes_by_length.entry(length).or_insert(0) += votes);
-    let Some((usual, _)) = votes_by_length
+    let (usual, _) = votes_by_length
         .into_iter()
-        .max_by_key(|&(length, votes)| (votes, length))
-    else {
-        return Ok(None);
-    };
+        .max_by_key(|&(length, votes)| (votes, length))?;
     rows.retain(|&(_, length, ..)| length == usual);
     let of_worker = |rows: &[(WorkerId, i32, i32, i64)]| {
         let mut counts = vec![0; usual as usize];
@@ -105,43 +117,51 @@ pub async fn position_bias(
             .for_each(|&(_, _, position, votes)| counts[position as usize] = votes as usize);
         counts
     };
-    Ok(position::position_bias(&Vec::from_iter(
+    position::position_bias(&Vec::from_iter(
         rows.chunk_by(|a, b| a.0 == b.0).map(of_worker),
-    )))
+    ))
 }
 
-/// `without` gives the figures as they would be just after excluding that worker.
-pub(super) async fn in_snapshot(
-    conn: &mut Conn,
+/// The figures, and the votes that they rest on. `without` gives them as they would be just after
+/// excluding that worker. It takes a while.
+pub(super) fn of_ballots(
+    ballots: &Ballots,
     study: &Study,
     question: Question,
     without: Option<WorkerId>,
-) -> Result<Report> {
-    let Ballots {
-        mut rows,
-        labels,
-        forms,
-    } = Ballots::load(conn, study, question).await?;
-    let stoppable = store::ballots::stoppable(conn, study.id, question).await?;
-    let workers = store::workers::list(conn, study.id).await?;
-    let usual = forms
-        .iter()
-        .filter(|form| form.judges > 0)
-        .max_by_key(|form| form.tasks);
-    let judges = usual.map_or(study.settings.judges_for(question), |form| form.judges) as usize;
+) -> (Agreement, Votes, Tally) {
+    let asked = ballots.offers.iter().filter(|offer| offer.judges > 0);
+    let usual = asked.max_by_key(|offer| offer.tasks);
+    let judges = usual.map_or(study.settings.judges_for(question), |offer| offer.judges);
+    // Tasks stop because their judges agree, so counting them would flatter or distort every figure.
+    let stoppable = BTreeSet::from_iter(ballots.stoppable.iter().map(|task| task.id));
+    let votes = ballots.votes(|task, worker| Some(worker) != without && !stoppable.contains(&task));
+    let scale = if question == Question::Comparison {
+        Scale::Ordinal
+    } else {
+        Scale::Nominal
+    };
+    let tally = Tally::new(&votes);
+    (
+        tallied_agreement(&votes, &tally, judges as usize, scale),
+        votes,
+        tally,
+    )
+}
 
+async fn report(ballots: Ballots, study: &Study, question: Question) -> Result<Report> {
+    let study = study.clone();
     blocking(move || {
-        rows.retain(|&(_, worker, _)| Some(worker) != without);
-        let early_stopping = (!stoppable.is_empty()).then(|| set_aside(&mut rows, &stoppable));
-        let (votes, _, voters) = Votes::from_rows(rows, labels.len());
-        let voters = BTreeSet::from_iter(voters);
-        let scale = if question == Question::Comparison {
-            Scale::Ordinal
-        } else {
-            Scale::Nominal
-        };
-        let figures = agreement(&votes, judges, scale);
-        let named = labels
+        let (figures, votes, tally) = of_ballots(&ballots, &study, question, None);
+        let early_stopping = (!ballots.stoppable.is_empty()).then(|| saving(&ballots));
+        let voters = ballots
+            .workers
+            .iter()
+            .zip(votes.per_worker())
+            .filter(|&(_, cast)| cast > 0);
+        let sources = voters.map(|(&(_, source), _)| source).collect();
+        let named = ballots
+            .labels
             .into_iter()
             .zip(&figures.options)
             .map(|(name, &share)| NamedShare { name, share });
@@ -149,14 +169,10 @@ pub(super) async fn in_snapshot(
             question,
             options: named.collect(),
             figures,
-            confusion: (question != Question::Discovery).then(|| confusion(&Tally::new(&votes))),
-            sources: workers
-                .iter()
-                .filter(|w| voters.contains(&w.id))
-                .map(|w| w.source)
-                .collect(),
+            confusion: (question != Question::Discovery).then(|| confusion(&tally)),
+            sources,
             vocabularies: if question == Question::Prominence {
-                vocabularies(forms)
+                vocabularies(ballots.offers)
             } else {
                 Vec::new()
             },
@@ -169,10 +185,14 @@ pub(super) async fn in_snapshot(
     .await
 }
 
-/// Tasks stop because their judges agree, so counting them would flatter or distort every figure.
-fn set_aside(rows: &mut Vec<(TaskId, WorkerId, usize)>, stoppable: &[Stoppable]) -> Saving {
+fn saving(ballots: &Ballots) -> Saving {
+    let stoppable = &ballots.stoppable;
     let mut votes: HashMap<TaskId, usize> = stoppable.iter().map(|task| (task.id, 0)).collect();
-    rows.retain(|(task, ..)| votes.get_mut(task).map(|votes| *votes += 1).is_none());
+    for ballot in ballots.by_task() {
+        votes
+            .entry(ballot.task)
+            .and_modify(|votes| *votes = ballot.voters.len());
+    }
     let ended = || stoppable.iter().filter(|task| task.ended);
     let full_cost: usize = ended().map(|task| task.judges as usize).sum();
     let saved_votes = ended()
@@ -186,17 +206,17 @@ fn set_aside(rows: &mut Vec<(TaskId, WorkerId, usize)>, stoppable: &[Stoppable])
     }
 }
 
-fn vocabularies(forms: Vec<Form>) -> Vec<VocabularyUse> {
+fn vocabularies(offers: Vec<Offer>) -> Vec<VocabularyUse> {
     let mut uses: Vec<VocabularyUse> = Vec::new();
-    for form in forms {
+    for offer in offers {
         match uses
             .iter_mut()
-            .find(|known| known.attributes == form.options)
+            .find(|known| known.attributes == offer.options)
         {
-            Some(known) => known.pairs += form.tasks,
+            Some(known) => known.pairs += offer.tasks,
             None => uses.push(VocabularyUse {
-                attributes: form.options,
-                pairs: form.tasks,
+                attributes: offer.options,
+                pairs: offer.tasks,
             }),
         }
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::crowd::BallotBox;
 use super::features::Networks;
-use super::recent::Recent;
+use super::figures::Keeper;
 use super::{Error, Result};
 use crate::blobs::secrets::Secrets;
 use crate::blobs::weights::Weights;
@@ -31,7 +31,7 @@ pub struct App {
     pub data_dir: PathBuf,
     pub(super) leasing_db: Db,
     pub(super) ballot_box: BallotBox,
-    pub(super) recent: Recent,
+    pub(super) keeper: Keeper,
     /// A server sets this.
     pub idle_leases: Option<IdleLeases>,
 }
@@ -72,12 +72,18 @@ impl App {
                 platforms: config.platforms,
                 networks: Networks::new(Weights::new(config.weights_dir, &data_dir)),
                 data_dir,
-                recent: Recent::default(),
+                keeper: Keeper::default(),
                 idle_leases: None,
             };
             Ok((app, cluster))
         })
         .await
+    }
+
+    /// Connections in use, and callers who wait for one.
+    pub fn database_demand(&self) -> (usize, usize) {
+        let (general, leasing) = (self.db.demand(), self.leasing_db.demand());
+        (general.0 + leasing.0, general.1 + leasing.1)
     }
 
     pub async fn check_database(&self) -> Result<()> {

@@ -3,15 +3,30 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{App, Result, exclusion, recent};
+use super::ballots::{Ballot, Ballots};
+use super::{App, Result, blocking, exclusion, figures};
 use crate::domain::ids::TaskId;
 use crate::domain::image;
 use crate::domain::paging::{Page, Paging};
 use crate::domain::question::Question;
 use crate::domain::study::Study;
 use crate::domain::task::Purpose;
-pub use crate::store::browsing::{GivenAnswer, Split, TaskResult};
+use crate::domain::vocabulary::Attribute;
+use crate::domain::word_enum;
+use crate::stats::ranking;
+pub use crate::store::browsing::{GivenAnswer, TaskResult};
 use crate::store::{self, browsing};
+
+word_enum! {
+    /// How the judges of a finished task split.
+    Split {
+        Unanimous = "unanimous",
+        /// Two or more answers share first place.
+        Tied = "tied",
+        /// No answer has more than half of the votes.
+        Disputed = "disputed",
+    }
+}
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 pub struct TaskFilter {
@@ -70,22 +85,55 @@ pub async fn tasks(
         .as_deref()
         .map(|name| vocabulary.find(name))
         .transpose()?;
-    let attribute = attribute.map(|attribute| attribute.name.clone());
-    let (question, split) = (
-        filter.question.unwrap_or(Question::Prominence),
-        filter.split,
-    );
-    let name = format!("{question} tasks of {attribute:?} and {split:?}");
-    let matching = recent::figure(app, study, name, |app, study| async move {
-        let mut conn = app.db.connect().await?;
-        Ok(
-            browsing::matching_tasks(&mut conn, study.id, question, attribute.as_deref(), split)
-                .await?,
-        )
-    });
-    let ids = paging.of(matching.await?);
+    let question = filter.question.unwrap_or(Question::Prominence);
+    let ids = paging.of(matching(app, study, question, attribute, filter.split).await?);
     let results = browsing::results(&mut app.db.connect().await?, &ids.items).await?;
     Ok(ids.map(|_| results))
+}
+
+async fn matching(
+    app: &App,
+    study: &Study,
+    question: Question,
+    attribute: Option<&Attribute>,
+    split: Option<Split>,
+) -> Result<Vec<TaskId>> {
+    let (winner, about) = match question {
+        Question::Prominence => (attribute.map(|attribute| attribute.name.clone()), None),
+        _ => (None, attribute.map(|attribute| attribute.id)),
+    };
+    let mut ids =
+        browsing::task_ids(&mut app.db.connect().await?, study.id, question, about).await?;
+    if winner.is_none() && split.is_none() {
+        return Ok(ids);
+    }
+    let ballots: Ballots = figures::get(app, study, question).await?;
+    blocking(move || {
+        let keeps = |ballot: &Ballot| {
+            let ranked = ranking::rank(ballot.choices.iter().map(|&choice| choice as usize));
+            let (mut firsts, votes) = (
+                ranked.iter().filter(|entry| entry.rank == 1),
+                ballot.choices.len(),
+            );
+            let is_split = |split| {
+                ballot.finished
+                    && votes > 1
+                    && match split {
+                        Split::Unanimous => ranked.len() == 1,
+                        Split::Tied => firsts.clone().count() > 1,
+                        Split::Disputed => 2 * ranked[0].votes <= votes,
+                    }
+            };
+            split.is_none_or(is_split)
+                && winner
+                    .as_ref()
+                    .is_none_or(|name| firsts.any(|entry| ballots.words[entry.option] == *name))
+        };
+        let kept = Vec::from_iter(ballots.by_task().filter(keeps).map(|ballot| ballot.task));
+        ids.retain(|id| kept.binary_search(id).is_ok());
+        Ok(ids)
+    })
+    .await
 }
 
 /// The questions that the study has tasks for.

@@ -42,6 +42,7 @@ pub async fn erase(
     let tasks = store::workers::tasks_taken(&mut tx, worker.id).await?;
     store::places::settle(&mut tx, &tasks).await?;
     let answers = store::erasure::delete_answers(&mut tx, worker.id).await?;
+    store::figures::forget(&mut tx, study.id).await?;
     let releases = store::releases::withdraw_holding(&mut tx, worker.id).await?;
     let names = Vec::from_iter(releases.iter().map(|release| release.name.clone()));
 

@@ -16,13 +16,7 @@ use crate::store;
 
 /// What a reader must know before trusting any figure: that not all answers are people's.
 pub async fn caveats(app: &App, study: &Study) -> Result<Vec<String>> {
-    let workers = store::workers::list(&mut app.db.connect().await?, study.id).await?;
-    let sources = BTreeSet::from_iter(
-        workers
-            .iter()
-            .filter(|worker| worker.excluded_at.is_none())
-            .map(|worker| worker.source),
-    );
+    let sources = store::workers::sources(&mut app.db.connect().await?, study.id).await?;
     let extent = if sources.len() == 1 {
         "The"
     } else {
@@ -58,7 +52,7 @@ pub async fn paragraph(app: &App, study: &Study) -> Result<String> {
         counted(names.len(), "attribute")
     ));
     let mut workers = quality::workers(app, study).await?;
-    workers.retain(|record| record.answers > 0);
+    workers.retain(|record| record.work.answers > 0);
     sentences.extend(collection(app, study, &workers).await?);
     for question in browsing::questions(app, study).await? {
         sentences.extend(answers(&agreement::measure(app, study, question).await?));
@@ -108,7 +102,7 @@ async fn collection(app: &App, study: &Study, workers: &[WorkerReport]) -> Resul
         sentences.extend(checks(&crowd));
     }
     if !imported.is_empty() {
-        let answers: usize = imported.iter().map(|record| record.answers).sum();
+        let answers: usize = imported.iter().map(|record| record.work.answers).sum();
         sentences.push(format!(
             "{} by {} were imported from files.",
             counted(answers, "answer"),
@@ -121,7 +115,11 @@ async fn collection(app: &App, study: &Study, workers: &[WorkerReport]) -> Resul
             .filter(|record| record.worker.excluded_at.is_some()),
     );
     sentences.push(
-        match excluded.iter().map(|record| record.answers).sum::<usize>() {
+        match excluded
+            .iter()
+            .map(|record| record.work.answers)
+            .sum::<usize>()
+        {
             0 => "No worker was excluded.".into(),
             answers => format!(
                 "We excluded {}, with {}.",
@@ -142,9 +140,9 @@ fn checks(crowd: &[&WorkerReport]) -> Option<String> {
         (taken > 0).then(|| format!("{passed} of {}", counted(taken, noun)))
     };
     let totals = [
-        total("attention check", |r| r.attention),
-        total("gold task", |r| r.gold),
-        total("repeat", |r| r.repeats),
+        total("attention check", |r| r.work.attention),
+        total("gold task", |r| r.work.gold),
+        total("repeat", |r| r.work.repeats),
     ];
     let totals = Vec::from_iter(totals.into_iter().flatten());
     (!totals.is_empty()).then(|| {

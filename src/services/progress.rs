@@ -1,15 +1,16 @@
 //! How fast a study is going, and what finishing it will take and cost.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::studies::QuestionProgress;
-use super::{App, Result, recent};
+use super::figures::{self, Figure};
+use super::studies::{Places, QuestionProgress};
+use super::{App, Result};
 use crate::domain::settings::Settings;
 use crate::domain::study::{Study, StudyState};
 use crate::domain::task::Purpose;
 pub use crate::store::activity::{Batches, Moment, OpenLease};
-use crate::store::{self, activity};
+use crate::store::{self, Conn, activity};
 
 /// A guess at one answer's time, which stands until enough have been measured.
 const ASSUMED_SECONDS: f64 = 6.0;
@@ -48,30 +49,48 @@ pub struct Forecast {
     pub cost_cents: i64,
 }
 
-pub async fn progress(app: &App, study: &Study) -> Result<Progress> {
-    recent::figure(app, study, "progress".into(), |app, study| async move {
-        measure(&app, &study).await
-    })
-    .await
+#[derive(Serialize, Deserialize)]
+pub(super) struct Activity {
+    timeline: Vec<Moment>,
+    batches: Batches,
+    seconds_per_answer: Option<f64>,
+    answers_per_second: Option<f64>,
 }
 
-async fn measure(app: &App, study: &Study) -> Result<Progress> {
-    let mut conn = app.db.snapshot().await?;
-    let mut questions = store::places::progress(&mut conn, study.id).await?;
-    questions.sort_by_key(|row| row.question);
-    let batches = activity::batches(&mut conn, study.id).await?;
+impl Figure for Activity {
+    const NAME: &str = "activity";
+    type About = ();
+
+    async fn count(snapshot: &mut Conn, study: &Study, (): ()) -> Result<Self> {
+        Ok(Self {
+            timeline: activity::timeline(snapshot, study.id).await?,
+            batches: activity::batches(snapshot, study.id).await?,
+            seconds_per_answer: activity::seconds_per_answer(snapshot, study.id, FEWEST_MEASURED)
+                .await?,
+            answers_per_second: activity::answers_per_second(snapshot, study.id).await?,
+        })
+    }
+}
+
+pub async fn progress(app: &App, study: &Study) -> Result<Progress> {
+    let Places(questions) = figures::get(app, study, ()).await?;
+    let Activity {
+        timeline,
+        batches,
+        seconds_per_answer,
+        answers_per_second,
+    } = figures::get(app, study, ()).await?;
+    let mut conn = app.db.connect().await?;
     let gold = store::examples::list(&mut conn, study.id, Purpose::Gold)
         .await?
         .len();
-    let measured = activity::seconds_per_answer(&mut conn, study.id, FEWEST_MEASURED).await?;
-    let remaining = forecast(&study.settings, &questions, gold as i32, measured);
-    let pace = activity::answers_per_second(&mut conn, study.id)
-        .await?
-        .filter(|_| study.state == StudyState::Open);
+    let open_leases = activity::open_leases(&mut conn, study.id).await?;
+    let remaining = forecast(&study.settings, &questions, gold as i32, seconds_per_answer);
+    let pace = answers_per_second.filter(|_| study.state == StudyState::Open);
     let ended = batches.completed + batches.abandoned;
     Ok(Progress {
-        timeline: activity::timeline(&mut conn, study.id).await?,
-        open_leases: activity::open_leases(&mut conn, study.id).await?,
+        timeline,
+        open_leases,
         drop_out: (ended > 0).then(|| batches.abandoned as f64 / ended as f64),
         seconds_to_finish: pace.map(|pace| remaining.answers as f64 / pace),
         spent_cents: study

@@ -2,25 +2,31 @@
 
 use std::collections::HashMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::ballots::option_labels;
-use super::{App, Result, blocking, recent};
-use crate::domain::ids::WorkerId;
+use super::figures::{self, Figure};
+use super::{App, Result, blocking};
+use crate::domain::ids::{TaskId, WorkerId};
 use crate::domain::question::Question;
 use crate::domain::showing::Role;
 use crate::domain::study::Study;
-use crate::domain::vocabulary::Vocabulary;
 use crate::domain::worker::Worker;
-use crate::stats::quality::{self, Answered, CheckKind, Checked, Conduct, Flag};
-use crate::stats::{Indexer, words};
-use crate::store;
-use crate::store::conduct::Given;
+use crate::stats::quality::{self, Answered, CheckKind, Checked, Conduct, Crowd, Flag};
+use crate::stats::words;
+use crate::store::conduct::Work;
+use crate::store::{self, Conn};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct WorkerReport {
     #[serde(flatten)]
     pub worker: Worker,
+    #[serde(flatten)]
+    pub work: Record,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Record {
     /// Real tasks answered, whether or not the answers count.
     pub answers: usize,
     pub counted: i64,
@@ -31,7 +37,7 @@ pub struct WorkerReport {
     pub flags: Vec<Flag>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Passes {
     pub passed: usize,
     pub taken: usize,
@@ -39,75 +45,142 @@ pub struct Passes {
 
 /// In the order they arrived.
 pub async fn workers(app: &App, study: &Study) -> Result<Vec<WorkerReport>> {
-    recent::figure(app, study, "workers".into(), assess).await
+    let mut records: Records = figures::get(app, study, ()).await?;
+    let workers = store::workers::list(&mut app.db.connect().await?, study.id).await?;
+    Ok(workers
+        .into_iter()
+        .map(|worker| records.take(worker))
+        .collect())
 }
 
-async fn assess(app: App, study: Study) -> Result<Vec<WorkerReport>> {
-    let mut conn = app.db.snapshot().await?;
-    let workers = store::workers::list(&mut conn, study.id).await?;
-    let vocabulary = store::attributes::vocabulary(&mut conn, study.id).await?;
-    let given = store::conduct::given(&mut conn, study.id).await?;
-    let counted: HashMap<_, _> = store::conduct::counted(&mut conn, study.id)
-        .await?
-        .into_iter()
-        .collect();
-    conn.commit().await?;
-    let noun = study.settings.noun.clone();
+pub(super) async fn worker(app: &App, study: &Study, worker: Worker) -> Result<WorkerReport> {
+    Ok(figures::get::<Records>(app, study, ()).await?.take(worker))
+}
 
-    blocking(move || {
-        let at: HashMap<WorkerId, usize> = workers
-            .iter()
-            .enumerate()
-            .map(|(at, w)| (w.id, at))
-            .collect();
-        let mut crowd = vec![Conduct::default(); workers.len()];
-        let mut questions = Vec::new();
+#[derive(Serialize, Deserialize)]
+pub(super) struct Records(HashMap<WorkerId, Record>);
+
+impl Records {
+    /// Someone who arrived after the count had done nothing by then.
+    fn take(&mut self, worker: Worker) -> WorkerReport {
+        WorkerReport {
+            work: self.0.remove(&worker.id).unwrap_or_default(),
+            worker,
+        }
+    }
+}
+
+impl Figure for Records {
+    const NAME: &str = "workers";
+    type About = ();
+
+    async fn count(snapshot: &mut Conn, study: &Study, (): ()) -> Result<Self> {
+        let (reader, questions) = Reader::load(snapshot, study).await?;
+        let counted =
+            HashMap::<_, _>::from_iter(store::conduct::counted(snapshot, study.id).await?);
+        let mut checks = checks(snapshot, study).await?;
+        let (mut crowd, mut records) = (Crowd::new(questions), Vec::new());
+        store::conduct::each_worker(snapshot, study.id, |work| {
+            let conduct = Conduct {
+                answers: reader.answers(&work),
+                checks: checks.remove(&work.worker).unwrap_or_default(),
+            };
+            let record = Record {
+                answers: conduct.answers.len(),
+                counted: counted.get(&work.worker).copied().unwrap_or(0),
+                median_ms: median_ms(&conduct),
+                attention: passes(&conduct, CheckKind::Attention),
+                gold: passes(&conduct, CheckKind::Gold),
+                repeats: passes(&conduct, CheckKind::Repeat),
+                flags: Vec::new(),
+            };
+            records.push((work.worker, record));
+            crowd.add(conduct);
+        })
+        .await?;
+        drop(reader);
+        let flags = blocking(move || Ok(crowd.flags())).await?;
+        let flagged = records
+            .into_iter()
+            .zip(flags)
+            .map(|((worker, record), flags)| (worker, Record { flags, ..record }));
+        Ok(Self(flagged.collect()))
+    }
+}
+
+/// Turns stored answers into options by number.
+struct Reader {
+    /// In order, each with its index in `forms`.
+    tasks: Vec<(TaskId, usize)>,
+    /// A question's index, and the option that each answer is.
+    forms: Vec<(usize, HashMap<String, usize>)>,
+}
+
+impl Reader {
+    async fn load(snapshot: &mut Conn, study: &Study) -> Result<(Self, Vec<quality::Question>)> {
+        let vocabulary = store::attributes::vocabulary(snapshot, study.id).await?;
+        let all_forms = store::ballots::forms(snapshot, study.id, Question::ALL).await?;
+        let texts = store::conduct::typed_texts(snapshot, study.id).await?;
+        let (mut tasks, mut forms, mut questions) = (Vec::new(), Vec::new(), Vec::new());
         for (index, &question) in Question::ALL.iter().enumerate() {
-            let work = Vec::from_iter(
-                given
-                    .iter()
-                    .filter(|g| g.question == question && g.role == Role::Work),
-            );
-            let (options, labels) = options_of(&work, question, &vocabulary, &noun);
-            for (given, option) in work.into_iter().zip(options) {
-                crowd[at[&given.worker_id]].answers.push(Answered {
-                    question: index,
-                    task: given.task_id.0,
-                    option,
-                    position: given.position.map(|position| position as usize),
-                    elapsed_ms: given.elapsed_ms.map(|ms| ms as u32),
-                });
+            let own = || all_forms.iter().filter(|form| form.question == question);
+            let (typed, labels) = match question {
+                Question::Discovery => typed_options(&texts, &study.settings.noun),
+                Question::Prominence => {
+                    let is_offered = |name: &String| own().any(|form| form.options.contains(name));
+                    let offered = vocabulary
+                        .0
+                        .iter()
+                        .filter(|a| !a.retired || is_offered(&a.name));
+                    (
+                        HashMap::new(),
+                        offered.map(|attribute| attribute.name.clone()).collect(),
+                    )
+                }
+                _ => (HashMap::new(), option_labels(question, &vocabulary)),
+            };
+            for form in own() {
+                tasks.extend(form.tasks.iter().map(|&task| (task, forms.len())));
+                let names = if question == Question::Prominence {
+                    &labels
+                } else {
+                    &form.options
+                };
+                forms.push((
+                    index,
+                    names
+                        .iter()
+                        .cloned()
+                        .zip(0..)
+                        .chain(typed.clone())
+                        .collect(),
+                ));
             }
-            let typed = question == Question::Discovery;
             questions.push(quality::Question {
                 name: question.as_str(),
                 labels,
-                typed,
+                typed: question == Question::Discovery,
                 fastest_ms: fastest_ms(question),
             });
         }
-        for given in &given {
-            crowd[at[&given.worker_id]].checks.extend(as_check(given));
-        }
-        let flags = quality::flags(&crowd, &questions);
-        let report = |((worker, conduct), flags): ((Worker, Conduct), _)| WorkerReport {
-            answers: conduct.answers.len(),
-            counted: counted.get(&worker.id).copied().unwrap_or(0),
-            median_ms: median_ms(&conduct),
-            attention: passes(&conduct, CheckKind::Attention),
-            gold: passes(&conduct, CheckKind::Gold),
-            repeats: passes(&conduct, CheckKind::Repeat),
-            worker,
-            flags,
+        tasks.sort_unstable();
+        Ok((Self { tasks, forms }, questions))
+    }
+
+    fn answers(&self, work: &Work) -> Vec<Answered> {
+        let answered = |(n, task): (usize, &TaskId)| {
+            let at = self.tasks.binary_search_by_key(task, |&(id, _)| id).ok()?;
+            let (question, options) = &self.forms[self.tasks[at].1];
+            Some(Answered {
+                question: *question,
+                task: task.0,
+                option: *options.get(&work.answers[n])?,
+                position: work.option_places[n].map(|place| place as usize),
+                elapsed_ms: work.elapsed_ms[n].map(|ms| ms as u32),
+            })
         };
-        Ok(workers
-            .into_iter()
-            .zip(crowd)
-            .zip(flags)
-            .map(report)
-            .collect())
-    })
-    .await
+        work.tasks.iter().enumerate().filter_map(answered).collect()
+    }
 }
 
 /// Seeing something and pressing one of two keys takes a person about 0.4 s at best, and each
@@ -119,63 +192,35 @@ fn fastest_ms(question: Question) -> u32 {
     }
 }
 
-/// Each answer's option, and the options' labels.
-fn options_of(
-    work: &[&Given],
-    question: Question,
-    vocabulary: &Vocabulary,
-    noun: &str,
-) -> (Vec<usize>, Vec<String>) {
-    match question {
-        Question::Discovery => {
-            let texts = Vec::from_iter(work.iter().map(|given| given.value.as_str()));
-            let (options, mut labels) = words::as_options(&texts, noun);
-            let wordless = labels.len();
-            labels.push("(no word)".into());
-            (
-                options
-                    .into_iter()
-                    .map(|option| option.unwrap_or(wordless))
-                    .collect(),
-                labels,
-            )
-        }
-        Question::Prominence => {
-            let mut names = Indexer::default();
-            vocabulary
-                .active()
-                .for_each(|attribute| _ = names.index(attribute.name.as_str()));
-            let options = work
-                .iter()
-                .map(|given| names.index(&given.value) as usize)
-                .collect();
-            (
-                options,
-                names.into_keys().into_iter().map(String::from).collect(),
-            )
-        }
-        _ => (
-            work.iter()
-                .map(|given| given.choice.unwrap_or(0) as usize)
-                .collect(),
-            option_labels(question, vocabulary),
-        ),
-    }
+/// Each text's option, and the options' labels.
+fn typed_options(texts: &[String], noun: &str) -> (HashMap<String, usize>, Vec<String>) {
+    let (options, mut labels) =
+        words::as_options(&Vec::from_iter(texts.iter().map(String::as_str)), noun);
+    let wordless = labels.len();
+    labels.push("(no word)".into());
+    let options = options.into_iter().map(|option| option.unwrap_or(wordless));
+    (texts.iter().cloned().zip(options).collect(), labels)
 }
 
-fn as_check(given: &Given) -> Option<Checked> {
-    let kind = match given.role {
-        Role::Work => return None,
-        Role::Attention => CheckKind::Attention,
-        Role::Gold => CheckKind::Gold,
-        Role::Repeat => CheckKind::Repeat,
-    };
-    let passed = given.passed.filter(|_| given.options > 0)?;
-    Some(Checked {
-        kind,
-        passed,
-        chance: f64::from(given.accepted) / f64::from(given.options),
-    })
+async fn checks(snapshot: &mut Conn, study: &Study) -> Result<HashMap<WorkerId, Vec<Checked>>> {
+    let mut by_worker: HashMap<_, Vec<_>> = HashMap::new();
+    for (worker, role, passed, chance) in store::conduct::checks(snapshot, study.id).await? {
+        let kind = match role {
+            Role::Work => continue,
+            Role::Attention => CheckKind::Attention,
+            Role::Gold => CheckKind::Gold,
+            Role::Repeat => CheckKind::Repeat,
+        };
+        by_worker
+            .entry(worker)
+            .or_default()
+            .extend(passed.map(|passed| Checked {
+                kind,
+                passed,
+                chance,
+            }));
+    }
+    Ok(by_worker)
 }
 
 fn passes(conduct: &Conduct, kind: CheckKind) -> Passes {

@@ -1,16 +1,17 @@
 //! Creating studies, finding them, and changing how they run.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::figures::{self, Figure};
 use super::{Actor, App, Error, Result, images, vocabulary};
 use crate::domain::image::NewImage;
 use crate::domain::settings::{self, Settings};
 use crate::domain::study::{self, Study, StudyState};
 use crate::domain::text;
 use crate::domain::vocabulary::{NewAttribute, Vocabulary};
-use crate::store;
 pub use crate::store::places::QuestionProgress;
+use crate::store::{self, Conn};
 
 #[derive(Clone, Debug)]
 pub struct NewStudy {
@@ -102,14 +103,23 @@ pub async fn find(app: &App, name: &str) -> Result<Study> {
     )))
 }
 
+#[derive(Serialize, Deserialize)]
+pub(super) struct Places(pub Vec<QuestionProgress>);
+
+impl Figure for Places {
+    const NAME: &str = "places";
+    type About = ();
+
+    async fn count(snapshot: &mut Conn, study: &Study, (): ()) -> Result<Self> {
+        let mut progress = store::places::progress(snapshot, study.id).await?;
+        progress.sort_by_key(|row| row.question);
+        Ok(Self(progress))
+    }
+}
+
 pub async fn overview(app: &App, study: &Study) -> Result<Overview> {
-    let mut progress =
-        super::recent::figure(app, study, "places".into(), |app, study| async move {
-            Ok(store::places::progress(&mut app.db.connect().await?, study.id).await?)
-        })
-        .await?;
+    let Places(progress) = figures::get(app, study, ()).await?;
     let mut conn = app.db.connect().await?;
-    progress.sort_by_key(|row| row.question);
     Ok(Overview {
         study: study.clone(),
         images: store::images::count(&mut conn, study.id).await?,

@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
+use super::ballots::Ballots;
 use super::quality::{self, WorkerReport};
-use super::{App, Error, Result, agreement, browsing, exclusion, recent};
+use super::{App, Result, agreement, blocking, browsing, exclusion, figures};
 use crate::domain::ids::WorkerId;
 use crate::domain::question::Question;
 use crate::domain::study::Study;
@@ -27,44 +28,39 @@ pub struct Effect {
 
 /// By id or by pseudonym.
 pub async fn review(app: &App, study: &Study, worker: &str) -> Result<Review> {
-    let id = exclusion::find_worker(&mut app.db.connect().await?, study, worker)
-        .await?
-        .id;
-    let theirs = |all: Vec<WorkerReport>| all.into_iter().find(|record| record.worker.id == id);
-    let record = match theirs(quality::workers(app, study).await?) {
-        // They arrived after a dashboard's figures were kept.
-        None => theirs(quality::workers(&app.afresh(), study).await?),
-        found => found,
-    };
-    let record = record.ok_or_else(|| Error::Internal("a worker has no record".into()))?;
-    let effects = recent::figure(app, study, format!("effects of {id:?}"), |app, study| {
-        effects(app, study, id)
-    });
+    let worker = exclusion::find_worker(&mut app.db.connect().await?, study, worker).await?;
+    let mut if_excluded = Vec::new();
+    for question in browsing::questions(app, study).await? {
+        if_excluded.extend(effect(app, study, question, worker.id).await?);
+    }
     Ok(Review {
-        record,
-        if_excluded: effects.await?,
+        record: quality::worker(app, study, worker).await?,
+        if_excluded,
     })
 }
 
-/// From one snapshot, so that others' new votes are not taken for this worker's effect.
-async fn effects(app: App, study: Study, worker: WorkerId) -> Result<Vec<Effect>> {
-    let questions = browsing::questions(&app, &study).await?;
-    let mut snapshot = app.db.snapshot().await?;
-    let mut if_excluded = Vec::new();
-    for question in questions {
-        let now = agreement::in_snapshot(&mut snapshot, &study, question, None)
-            .await?
-            .figures;
-        let without = agreement::in_snapshot(&mut snapshot, &study, question, Some(worker))
-            .await?
-            .figures;
-        if without.workers < now.workers {
-            if_excluded.push(Effect {
-                question,
-                now,
-                without,
-            });
-        }
+/// Both sides are from one count, so that others' new votes are not taken for this worker's effect.
+async fn effect(
+    app: &App,
+    study: &Study,
+    question: Question,
+    worker: WorkerId,
+) -> Result<Option<Effect>> {
+    let (ballots, study) = (
+        figures::get::<Ballots>(app, study, question).await?,
+        study.clone(),
+    );
+    if !ballots.workers.iter().any(|&(id, _)| id == worker) {
+        return Ok(None);
     }
-    Ok(if_excluded)
+    blocking(move || {
+        let figures = |without| agreement::of_ballots(&ballots, &study, question, without).0;
+        let (now, without) = rayon::join(|| figures(None), || figures(Some(worker)));
+        Ok((without.workers < now.workers).then_some(Effect {
+            question,
+            now,
+            without,
+        }))
+    })
+    .await
 }

@@ -1,10 +1,10 @@
 //! Whether judges favour a place in the list of options, whatever stands there.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 /// Votes by the place on the screen of the chosen option.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PositionBias {
     /// The share of votes on each place, from the first.
     pub shares: Vec<f64>,

@@ -110,3 +110,13 @@ impl<K: Hash + Eq + Clone> Indexer<K> {
         self.keys
     }
 }
+
+impl Indexer<String> {
+    /// Copies the text only when it is new.
+    pub fn index_of(&mut self, text: &str) -> u32 {
+        match self.indices.get(text) {
+            Some(&index) => index,
+            None => self.index(text.to_owned()),
+        }
+    }
+}

@@ -1,14 +1,14 @@
 //! What the crowd has done and is doing. Imported answers are no part of it.
 
 use chrono::{DateTime, Utc};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::sql::{from_row, sql};
 use super::{Conn, Result};
 use crate::domain::ids::StudyId;
 
-#[derive(Clone, Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Moment {
     pub at: DateTime<Utc>,
     /// Of the answers that count now, those given by then.
@@ -21,7 +21,7 @@ from_row!(Moment { at, answers });
 pub async fn timeline(conn: &mut Conn, study: StudyId) -> Result<Vec<Moment>> {
     sql("WITH given AS MATERIALIZED (
              SELECT date_part('epoch', created_at) AS second FROM counted_answers
-             WHERE study_id = $1 AND assignment_id IS NOT NULL
+             WHERE study_id = $1 AND swapped IS NOT NULL
          ), span AS (
              SELECT floor(min(second)) AS start, ceil((max(second) - min(second) + 1) / 60) AS step FROM given
          ), steps AS (
@@ -31,7 +31,7 @@ pub async fn timeline(conn: &mut Conn, study: StudyId) -> Result<Vec<Moment>> {
     .bind(study).all(conn).await
 }
 
-#[derive(Clone, Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Batches {
     /// Every answer was given.
     pub completed: i64,

@@ -65,9 +65,9 @@ pub async fn preference_tallies(
     study: StudyId,
 ) -> Result<Vec<(Value, i64, i64, bool)>> {
     sql(
-        "SELECT t.detail, count(*) FILTER (WHERE a.value = 'description'),
-                count(*) FILTER (WHERE a.value = 'baseline'), bool_or(a.id IS NULL)
-         FROM places p JOIN tasks t ON t.id = p.task_id LEFT JOIN answers a ON a.id = p.answer_id
+        "SELECT t.detail, count(*) FILTER (WHERE p.value = 'description'),
+                count(*) FILTER (WHERE p.value = 'baseline'), bool_or(p.answer_id IS NULL)
+         FROM places p JOIN tasks t ON t.id = p.task_id
          WHERE p.study_id = $1 AND p.question = 'preference' GROUP BY t.id",
     )
     .bind(study)

@@ -24,23 +24,25 @@ from_row!(Assignment {
 const COLUMNS: &str =
     "*, ceil(extract(epoch FROM expires_at - least(expires_at, now())))::int AS expires_in_s";
 
-/// Returns its token. A platform's assignment that the worker already has is returned as it is.
+/// The assignment stays locked. A platform's assignment that the worker already has is returned as it is.
 pub async fn enrol(
     conn: &mut Conn,
     link: &Link,
     arrival: &Arrival,
     source: Source,
-) -> Result<String> {
-    sql("SELECT enrol($1, $2, $3, $4, $5, $6, $7)")
-        .bind(link.study_id)
-        .bind(link.id)
-        .bind(link.worker_scope())
-        .bind(&arrival.worker)
-        .bind(source)
-        .bind(&arrival.assignment)
-        .bind(&arrival.return_url)
-        .one(conn)
-        .await
+) -> Result<Assignment> {
+    sql(format!(
+        "SELECT {COLUMNS} FROM enrol($1, $2, $3, $4, $5, $6, $7)"
+    ))
+    .bind(link.study_id)
+    .bind(link.id)
+    .bind(link.worker_scope())
+    .bind(&arrival.worker)
+    .bind(source)
+    .bind(&arrival.assignment)
+    .bind(&arrival.return_url)
+    .one(conn)
+    .await
 }
 
 pub async fn lock(conn: &mut Conn, token: &str) -> Result<Option<Assignment>> {

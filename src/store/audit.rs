@@ -63,19 +63,9 @@ pub async fn page(conn: &mut Conn, study: StudyId, paging: Paging) -> Result<Pag
     Ok(Page::new(entries, total, paging))
 }
 
-/// A number that grows with each logged change, and whether the study has this many places.
-pub async fn last_change_and_size(
-    conn: &mut Conn,
-    study: StudyId,
-    places: i64,
-) -> Result<(i64, bool)> {
-    sql(
-        "SELECT (SELECT count(*) FROM audit_log WHERE study_id = $1),
-                (SELECT coalesce(sum(greatest(judges, 1)), 0) >= $2
-                 FROM (SELECT judges FROM tasks WHERE study_id = $1 LIMIT $2) some_tasks)",
-    )
-    .bind(study)
-    .bind(places)
-    .one(conn)
-    .await
+/// Each study that is not archived, with its number of entries.
+pub async fn lengths(conn: &mut Conn) -> Result<Vec<(StudyId, i64)>> {
+    sql("SELECT id, (SELECT count(*) FROM audit_log WHERE study_id = s.id) FROM studies s WHERE state <> 'archived'")
+        .all(conn)
+        .await
 }

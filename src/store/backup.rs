@@ -42,7 +42,7 @@ impl Transfer {
         let rows = self.0.query(
             "SELECT quote_ident(relname), string_agg(quote_ident(attname), ', ' ORDER BY attnum)
              FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
-             WHERE relnamespace = current_schema()::regnamespace AND relkind = 'r'
+             WHERE relnamespace = current_schema()::regnamespace AND relkind = 'r' AND relpersistence = 'p'
                  AND relname <> '__diesel_schema_migrations'
                  AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
              GROUP BY relname ORDER BY relname",

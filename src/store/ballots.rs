@@ -1,60 +1,70 @@
 //! Counted answers in the compact form that statistics read.
 
+use serde::{Deserialize, Serialize};
+
 use super::sql::{from_row, sql};
 use super::{Conn, Result};
 use crate::domain::ids::{StudyId, TaskId, WorkerId};
 use crate::domain::question::Question;
 
-/// One task's counted answers.
-pub struct Ballot {
-    pub task_id: TaskId,
-    pub workers: Vec<WorkerId>,
-    /// Each worker's option, from 0.
-    pub choices: Vec<i32>,
-}
+/// A task, and one of its places: the counted answer there with its worker, if there is one.
+pub type Place = (TaskId, Option<(WorkerId, String)>);
 
-from_row!(Ballot {
-    task_id,
-    workers,
-    choices
-});
-
-/// Choices are places in `options`, or where that is `None`, in each task's own options.
-pub async fn list(
+/// Hands over each task's places, in the order of tasks and then of workers.
+pub async fn each_task(
     conn: &mut Conn,
     study: StudyId,
     question: Question,
-    options: Option<&[String]>,
-) -> Result<Vec<Ballot>> {
-    sql("SELECT task_id, array_agg(worker_id) AS workers,
-                array_agg(array_position(coalesce($3, (SELECT options FROM tasks WHERE id = task_id)),
-                                         value) - 1) AS choices
-         FROM counted_answers WHERE study_id = $1 AND question = $2 GROUP BY task_id")
-    .bind(study).bind(question).bind(options).all(conn).await
+    mut visit: impl FnMut(&[Place]) + Send,
+) -> Result<()> {
+    // A row for each task would cost more than its places, and one row for all would be huge.
+    let query = sql("SELECT stretch.* FROM (
+             SELECT min(id) AS first, max(id) AS last FROM tasks WHERE study_id = $1 AND question = $2 GROUP BY id / 2048 ORDER BY 1
+         ) t, LATERAL (
+             SELECT array_agg(task_id) AS tasks, array_agg(worker_id) AS workers, array_agg(value) AS answers FROM places
+             WHERE task_id BETWEEN first AND last AND study_id = $1 AND question = $2 HAVING count(*) > 0
+         ) stretch ORDER BY first");
+    query
+        .bind(study)
+        .bind(question)
+        .stream(
+            conn,
+            |(tasks, workers, values): (Vec<TaskId>, Vec<Option<_>>, Vec<Option<_>>)| {
+                let answers = workers
+                    .into_iter()
+                    .zip(values)
+                    .map(|(worker, value)| Option::zip(worker, value));
+                let mut places: Vec<Place> = tasks.into_iter().zip(answers).collect();
+                places.sort_unstable();
+                places.chunk_by(|a, b| a.0 == b.0).for_each(&mut visit);
+            },
+        )
+        .await
 }
 
-/// Answered tasks that offered the same options to the same number of judges.
+/// Tasks that ask one question, and offer the same options to the same number of judges.
 pub struct Form {
+    pub question: Question,
     pub options: Vec<String>,
     pub judges: i32,
-    pub tasks: i64,
+    pub tasks: Vec<TaskId>,
 }
 
 from_row!(Form {
+    question,
     options,
     judges,
     tasks
 });
 
-/// Oldest first.
-pub async fn forms(conn: &mut Conn, study: StudyId, question: Question) -> Result<Vec<Form>> {
-    sql("SELECT options, judges, count(*) AS tasks FROM tasks t WHERE study_id = $1 AND question = $2
-           AND EXISTS (SELECT FROM places WHERE task_id = t.id AND answer_id IS NOT NULL)
-         GROUP BY options, judges ORDER BY min(id)")
-    .bind(study).bind(question).all(conn).await
+pub async fn forms(conn: &mut Conn, study: StudyId, questions: &[Question]) -> Result<Vec<Form>> {
+    sql("SELECT question, options, judges, array_agg(id) AS tasks FROM tasks WHERE study_id = $1 AND question = ANY ($2)
+         GROUP BY question, options, judges")
+        .bind(study).bind(questions).all(conn).await
 }
 
 /// A task that may end before all its judges have answered.
+#[derive(Serialize, Deserialize)]
 pub struct Stoppable {
     pub id: TaskId,
     pub judges: i32,
@@ -84,12 +94,11 @@ pub async fn positions(
     study: StudyId,
     question: Question,
 ) -> Result<Vec<(WorkerId, i32, i32, i64)>> {
-    sql("SELECT a.worker_id, cardinality(s.options),
-                array_position(coalesce(s.meanings, s.options), a.value) - 1, count(*)
-         FROM counted_answers a JOIN showings s USING (assignment_id, position)
-         WHERE a.study_id = $1 AND a.question = $2 AND cardinality(s.options) > 0
+    sql("SELECT a.worker_id, cardinality(t.options), a.option_place, count(*)
+         FROM counted_answers a JOIN tasks t ON t.id = a.task_id
+         WHERE a.study_id = $1 AND a.question = $2 AND a.swapped IS NOT NULL AND a.option_place IS NOT NULL
          GROUP BY 1, 2, 3 ORDER BY 1")
-    .bind(study)
+.bind(study)
     .bind(question)
     .all(conn)
     .await

@@ -5,25 +5,13 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::sql::{from_row, sql};
-use super::types::{json_columns, word_columns};
+use super::types::json_columns;
 use super::{Conn, Result};
-use crate::domain::ids::{StudyId, TaskId, WorkerId};
+use crate::domain::ids::{AttributeId, StudyId, TaskId, WorkerId};
 use crate::domain::image::Image;
 use crate::domain::paging::{Page, Paging};
 use crate::domain::question::Question;
 use crate::domain::task::Purpose;
-use crate::domain::word_enum;
-
-word_enum! {
-    /// How the judges of a finished task split.
-    Split {
-        Unanimous = "unanimous",
-        /// Two or more answers share first place.
-        Tied = "tied",
-        /// No answer has more than half of the votes.
-        Disputed = "disputed",
-    }
-}
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct TaskResult {
@@ -67,7 +55,6 @@ pub struct Pictures(pub Vec<Picture>);
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ranking(pub Vec<RankedAnswer>);
 
-word_columns!(Split);
 json_columns!(Pictures, Ranking);
 from_row!(TaskResult {
     id,
@@ -84,42 +71,22 @@ from_row!(TaskResult {
     explanation
 });
 
-/// `attribute` keeps the tasks that are about it, and the pairs that it wins or ties for.
-pub async fn matching_tasks(
+/// In order. `attribute` keeps those that are about it.
+pub async fn task_ids(
     conn: &mut Conn,
     study: StudyId,
     question: Question,
-    attribute: Option<&str>,
-    split: Option<Split>,
+    attribute: Option<AttributeId>,
 ) -> Result<Vec<TaskId>> {
-    if attribute.is_none() && split.is_none() {
-        return sql(
-            "SELECT ARRAY(SELECT id FROM tasks WHERE study_id = $1 AND question = $2 ORDER BY id)",
-        )
-        .bind(study)
-        .bind(question)
-        .one(conn)
-        .await;
-    }
-    sql("WITH tally AS (
-             SELECT task_id, value, count(*) AS votes FROM counted_answers
-             WHERE study_id = $1 AND question = $2 GROUP BY task_id, value
-         ), standing AS (
-             SELECT task_id, sum(votes)::int AS total, max(votes) AS most, array_agg(votes) AS counts,
-                    max(votes) FILTER (WHERE value = $3) AS named
-             FROM tally GROUP BY task_id)
-         SELECT ARRAY(
-             SELECT t.id FROM tasks t LEFT JOIN standing ON task_id = t.id
-             WHERE t.study_id = $1 AND t.question = $2
-                 AND ($3 IS NULL OR named = most AND t.question = 'prominence'
-                      OR (SELECT id FROM attributes WHERE study_id = $1 AND name = $3) IN (t.attribute_id, t.second_attribute_id))
-                 AND ($4 IS NULL OR total > 1 AND CASE $4
-                          WHEN 'unanimous' THEN most = total
-                          WHEN 'tied' THEN cardinality(array_positions(counts, most)) > 1
-                          ELSE 2 * most <= total END
-                      AND (SELECT true FROM places p WHERE p.task_id = t.id AND answer_id IS NULL LIMIT 1) IS NULL)
-             ORDER BY t.id)")
-        .bind(study).bind(question).bind(attribute).bind(split).one(conn).await
+    sql(
+        "SELECT ARRAY(SELECT id FROM tasks WHERE study_id = $1 AND question = $2
+                        AND ($3 IS NULL OR $3 IN (attribute_id, second_attribute_id)) ORDER BY id)",
+    )
+    .bind(study)
+    .bind(question)
+    .bind(attribute)
+    .one(conn)
+    .await
 }
 
 /// In the order given.

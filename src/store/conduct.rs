@@ -3,63 +3,66 @@
 use super::sql::{from_row, sql};
 use super::{Conn, Result};
 use crate::domain::ids::{StudyId, TaskId, WorkerId};
-use crate::domain::question::Question;
 use crate::domain::showing::Role;
 
-/// A worker's last word on a task or a check.
-pub struct Given {
-    pub worker_id: WorkerId,
-    pub task_id: TaskId,
-    pub question: Question,
-    pub role: Role,
-    pub value: String,
-    pub elapsed_ms: Option<i32>,
-    /// How many options the task has, and the answer's place among them, from 0.
-    pub options: i32,
-    pub choice: Option<i32>,
-    /// Its place on the screen, from 0. An imported answer has none.
-    pub position: Option<i32>,
-    /// On a check: how many options pass, and whether this one did.
-    pub accepted: i32,
-    pub passed: Option<bool>,
+/// A worker's last word on each of their real tasks, in columns.
+pub struct Work {
+    pub worker: WorkerId,
+    pub tasks: Vec<TaskId>,
+    pub answers: Vec<String>,
+    /// On the screen, from 0. An imported answer has neither this nor a time.
+    pub option_places: Vec<Option<i32>>,
+    pub elapsed_ms: Vec<Option<i32>>,
 }
 
-from_row!(Given {
-    worker_id,
-    task_id,
-    question,
-    role,
-    value,
-    elapsed_ms,
-    options,
-    choice,
-    position,
-    accepted,
-    passed
+from_row!(Work {
+    worker,
+    tasks,
+    answers,
+    option_places,
+    elapsed_ms
 });
 
 /// Excluded workers' answers are here too, so that the evidence outlives the exclusion.
-pub async fn given(conn: &mut Conn, study: StudyId) -> Result<Vec<Given>> {
+pub async fn each_worker(
+    conn: &mut Conn,
+    study: StudyId,
+    visit: impl FnMut(Work) + Send,
+) -> Result<()> {
+    sql("SELECT w.id AS worker, given.* FROM workers w, LATERAL (
+             SELECT coalesce(array_agg(task_id), '{}') AS tasks, coalesce(array_agg(value), '{}') AS answers,
+                    coalesce(array_agg(option_place), '{}') AS option_places, coalesce(array_agg(elapsed_ms), '{}') AS elapsed_ms
+             FROM (SELECT DISTINCT ON (task_id) * FROM answers WHERE worker_id = w.id AND role = 'work' ORDER BY task_id, id DESC) a
+         ) given WHERE w.study_id = $1 ORDER BY w.id")
+        .bind(study).stream(conn, visit).await
+}
+
+pub async fn typed_texts(conn: &mut Conn, study: StudyId) -> Result<Vec<String>> {
     sql(
-        "SELECT a.worker_id, a.task_id, t.question, a.role, a.value, a.elapsed_ms,
-                cardinality(t.options) AS options, array_position(t.options, a.value) - 1 AS choice,
-                array_position(coalesce(s.meanings, s.options), a.value) - 1 AS position,
-                coalesce(cardinality(s.accepted), 1) AS accepted,
-                CASE WHEN a.role = 'repeat' THEN a.value = (
-                         SELECT value FROM answers WHERE task_id = a.task_id
-                           AND worker_id = a.worker_id AND role = 'work' ORDER BY id DESC LIMIT 1)
-                     ELSE a.value = ANY (s.accepted) END AS passed
-         FROM answers a JOIN tasks t ON t.id = a.task_id
-         LEFT JOIN showings s ON s.assignment_id = a.assignment_id AND s.position = a.position
-         WHERE t.study_id = $1 AND NOT EXISTS (
-             SELECT FROM answers newer
-             WHERE newer.task_id = a.task_id AND newer.worker_id = a.worker_id AND newer.id > a.id
-               AND newer.role = a.role AND (a.role = 'work'
-                   OR (newer.assignment_id, newer.position) = (a.assignment_id, a.position)))",
+        "SELECT value FROM answers a JOIN tasks t ON t.id = a.task_id
+         WHERE t.study_id = $1 AND t.question = 'discovery' AND a.role = 'work' ORDER BY a.id",
     )
     .bind(study)
     .all(conn)
     .await
+}
+
+/// A worker's last word on a check that has options: whether it passed, and how often a random click would.
+pub async fn checks(
+    conn: &mut Conn,
+    study: StudyId,
+) -> Result<Vec<(WorkerId, Role, Option<bool>, f64)>> {
+    sql("SELECT a.worker_id, a.role,
+                CASE WHEN a.role = 'repeat' THEN a.value = (
+                    SELECT value FROM answers WHERE task_id = a.task_id
+                      AND worker_id = a.worker_id AND role = 'work' ORDER BY id DESC LIMIT 1)
+                ELSE a.value = ANY (s.accepted) END,
+                coalesce(cardinality(s.accepted), 1)::float8 / cardinality(s.options)
+         FROM answers a JOIN workers w ON w.id = a.worker_id JOIN showings s USING (assignment_id, position)
+         WHERE w.study_id = $1 AND a.role <> 'work' AND cardinality(s.options) > 0 AND NOT EXISTS (
+             SELECT FROM answers newer
+             WHERE newer.assignment_id = a.assignment_id AND newer.position = a.position AND newer.seq > a.seq)")
+        .bind(study).all(conn).await
 }
 
 /// How many of each worker's answers count.

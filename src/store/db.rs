@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
+use deadpool::managed::QueueMode;
 use diesel::ConnectionError;
 use diesel::result::{DatabaseErrorKind, Error as DieselError};
 use diesel_async::pooled_connection::deadpool::{Object, Pool};
@@ -28,6 +29,8 @@ pub struct Db {
     pool: Pool<AsyncPgConnection>,
     pub(super) target: Target,
     grants: Arc<AtomicU64>,
+    /// Where the connections live.
+    home: Option<Handle>,
 }
 
 /// A pooled connection. Dropping it inside a transaction rolls that back.
@@ -68,9 +71,10 @@ impl Db {
         // A closed connection is noticed without a test query, which would double a vote's cost.
         config.recycling_method = RecyclingMethod::Fast;
         // A web thread ends as soon as it has drained, and must not take the others' connections along.
-        let (home, wanted) = (Handle::try_current().ok(), target.clone());
+        let home = Handle::try_current().ok();
+        let (runtime, wanted) = (home.clone(), target.clone());
         config.custom_setup = Box::new(move |_| {
-            let runtime = home.clone().unwrap_or_else(Handle::current);
+            let runtime = runtime.clone().unwrap_or_else(Handle::current);
             let connecting = runtime.spawn(wanted.clone().connect());
             Box::pin(async {
                 connecting
@@ -79,13 +83,30 @@ impl Db {
             })
         });
         let manager = AsyncDieselConnectionManager::new_with_config("", config);
-        let pool = Pool::builder(manager).max_size(size).build();
+        // The connection that worked last has its plans made and its caches warm.
+        let pool = Pool::builder(manager)
+            .max_size(size)
+            .queue_mode(QueueMode::Lifo)
+            .build();
         let pool = pool.map_err(|error| StoreError::Failed(error.to_string()))?;
         Ok(Self {
             pool,
             target,
             grants: Arc::default(),
+            home,
         })
+    }
+
+    /// Runs work of many short statements on the threads that the connections live on, which saves
+    /// waking another thread twice for each. It goes on even if its caller is dropped.
+    pub async fn beside<T: Send + 'static, E: From<StoreError> + Send + 'static>(
+        &self,
+        work: impl Future<Output = std::result::Result<T, E>> + Send + 'static,
+    ) -> std::result::Result<T, E> {
+        let home = self.home.clone().unwrap_or_else(Handle::current);
+        home.spawn(work)
+            .await
+            .map_err(|error| StoreError::Failed(error.to_string()))?
     }
 
     /// Connections in use, and callers who wait for one.

@@ -1,7 +1,7 @@
 //! What an export's tables read: the `exported_` views, and nothing else. Large results are handed
 //! over a row at a time.
 
-use super::sql::{FromRow, Sql, column_at, sql};
+use super::sql::{FromRow, column_at, sql};
 use super::types::Row;
 use super::{Conn, Result};
 use crate::domain::ids::{ImageId, StudyId, WorkerId};
@@ -57,7 +57,7 @@ pub async fn tasks(
                     array_agg(swapped) AS swapped, array_agg(elapsed_ms) AS elapsed_ms
              FROM (SELECT * FROM exported_answers WHERE task_id = t.id ORDER BY slot) a) given
          ORDER BY t.id");
-    stream(query.bind(study).bind(question), conn, visit).await
+    query.bind(study).bind(question).stream(conn, visit).await
 }
 
 /// Every task's two images, and whether it asks for prominence votes.
@@ -96,7 +96,7 @@ pub async fn features(
         "SELECT i.name, f.vector FROM exported_features f JOIN exported_images i ON i.id = f.image_id
          WHERE i.study_id = $1 ORDER BY i.id",
     );
-    stream(query.bind(study), conn, visit).await
+    query.bind(study).stream(conn, visit).await
 }
 
 /// Each scored image, with a value for every attribute in the vocabulary's order.
@@ -110,15 +110,5 @@ pub async fn scores(
          LEFT JOIN exported_scores s ON s.image_id = i.id AND s.attribute_id = a.id
          WHERE i.study_id = $1 AND i.id IN (SELECT image_id FROM exported_scores)
          GROUP BY i.id, i.name ORDER BY i.id");
-    stream(query.bind(study), conn, visit).await
-}
-
-async fn stream<T: FromRow>(
-    query: Sql,
-    conn: &mut Conn,
-    mut visit: impl FnMut(T) + Send,
-) -> Result<()> {
-    query
-        .each(conn, &mut |row| T::from_row(row).map(&mut visit))
-        .await
+    query.bind(study).stream(conn, visit).await
 }

@@ -22,9 +22,10 @@ pub const RULES: [Rule; 8] = [
                 WHERE NOT t.withdrawn AND t.stop_rule IS NULL GROUP BY t.id HAVING count(p.slot) < t.judges",
     },
     Rule {
-        breach: "a place that holds a check, or the answer of another task or worker",
+        breach: "a place that holds a check, or differs from its answer",
         tasks: "SELECT p.task_id FROM places p LEFT JOIN answers a ON a.id = p.answer_id WHERE p.answer_id IS NOT NULL
-                AND (a.task_id, a.worker_id, a.role) IS DISTINCT FROM (p.task_id, p.worker_id, 'work')",
+                AND (a.task_id, a.worker_id, a.role, a.value, a.swapped, a.elapsed_ms)
+                      IS DISTINCT FROM (p.task_id, p.worker_id, 'work', p.value, p.swapped, p.elapsed_ms)",
     },
     Rule {
         breach: "a place held by an excluded worker or a rejected answer",

@@ -20,6 +20,7 @@ pub mod erasure;
 pub mod examples;
 pub mod exports;
 pub mod features;
+pub mod figures;
 pub mod images;
 pub mod imports;
 pub mod invariants;

@@ -1,6 +1,6 @@
 //! Leasing and counting places. The rules themselves are in the `places` migration.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::sql::{from_row, sql};
@@ -67,9 +67,12 @@ pub async fn outlook(conn: &mut Conn, link: &Link, worker: WorkerId) -> Result<O
                AND NOT EXISTS (SELECT FROM places WHERE task_id = p.task_id AND worker_id = $3)
          ) AS free, (
              SELECT ceil(extract(epoch FROM min(a.expires_at) - now()))::int
-             FROM places p JOIN assignments a ON a.id = p.assignment_id
-             WHERE p.study_id = $1 AND p.question = ANY ($2) AND p.assignment_id IS NOT NULL
-               AND NOT EXISTS (SELECT FROM done WHERE task_id = p.task_id)
+             FROM (SELECT expires_at FROM assignments a
+                   WHERE expires_at IS NOT NULL AND NOT released AND link_id IN (SELECT id FROM links WHERE study_id = $1)
+                     AND (SELECT true FROM showings s JOIN places p ON p.task_id = s.task_id AND p.assignment_id = a.id
+                          WHERE s.assignment_id = a.id AND p.question = ANY ($2)
+                            AND p.task_id NOT IN (SELECT task_id FROM done) LIMIT 1)
+                   ORDER BY expires_at LIMIT 1) a
          ) AS lease_ends_in_s",
     )
     .bind(link.study_id)
@@ -99,7 +102,7 @@ pub async fn free_by_task(conn: &mut Conn, study: StudyId, question: Question) -
 }
 
 /// How far one question has come.
-#[derive(Clone, Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct QuestionProgress {
     pub question: Question,
     pub tasks: i64,

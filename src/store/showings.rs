@@ -51,8 +51,8 @@ pub async fn insert(
 ) -> Result<usize> {
     sql("INSERT INTO showings (assignment_id, position, task_id, role, swapped, options, meanings, accepted)
          SELECT $1, position, task_id, role, swapped, options, meanings, accepted
-         FROM jsonb_populate_recordset(NULL::showings, $2)")
-    .bind(assignment).bind(serde_json::json!(showings)).execute(conn).await
+         FROM jsonb_populate_recordset(NULL::showings, $2::jsonb)")
+    .bind(assignment).bind(serde_json::to_string(showings).expect("showings are plain data")).execute(conn).await
 }
 
 /// How many tasks are still in the assignment, and how many of those have no answer.
@@ -79,7 +79,7 @@ pub async fn to_repeat(
     count: i32,
 ) -> Result<Vec<(Task, bool)>> {
     let earlier = sql("SELECT t.*, mine.swapped FROM (
-             SELECT task_id, bool_or(swapped) AS swapped FROM answers
+             SELECT task_id, bool_or(swapped IS TRUE) AS swapped FROM answers
              WHERE worker_id = $1 AND role IN ('work', 'repeat') GROUP BY task_id HAVING bool_and(role = 'work')
          ) mine JOIN tasks t ON t.id = mine.task_id
          WHERE t.question = $2 AND cardinality(t.options) > 0 AND NOT t.withdrawn

@@ -45,8 +45,7 @@ impl Sql {
 
     pub async fn all<T: FromRow + Send>(self, conn: &mut Conn) -> Result<Vec<T>> {
         let mut rows = Vec::new();
-        self.each(conn, &mut |row| T::from_row(row).map(|row| rows.push(row)))
-            .await?;
+        self.stream(conn, |row| rows.push(row)).await?;
         Ok(rows)
     }
 
@@ -61,7 +60,17 @@ impl Sql {
     }
 
     /// Streams the rows, for results too large to hold.
-    pub async fn each(
+    pub async fn stream<T: FromRow>(
+        self,
+        conn: &mut Conn,
+        mut visit: impl FnMut(T) + Send,
+    ) -> Result<()> {
+        self.each(conn, &mut |row| T::from_row(row).map(&mut visit))
+            .await
+    }
+
+    /// Not generic, so that it is compiled once.
+    async fn each(
         self,
         conn: &mut Conn,
         visit: &mut (dyn FnMut(&Row) -> Result<()> + Send),

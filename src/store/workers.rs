@@ -1,7 +1,7 @@
 use super::sql::{from_row, sql};
 use super::{Conn, Result};
 use crate::domain::ids::{StudyId, TaskId, WorkerId};
-use crate::domain::worker::Worker;
+use crate::domain::worker::{Source, Worker};
 
 from_row!(Worker {
     id,
@@ -18,6 +18,22 @@ from_row!(Worker {
 /// In the order they arrived.
 pub async fn list(conn: &mut Conn, study: StudyId) -> Result<Vec<Worker>> {
     sql("SELECT * FROM workers WHERE study_id = $1 AND erased_at IS NULL ORDER BY id")
+        .bind(study)
+        .all(conn)
+        .await
+}
+
+/// What produced the answers of those who are not excluded.
+pub async fn sources(conn: &mut Conn, study: StudyId) -> Result<Vec<Source>> {
+    sql("SELECT DISTINCT source FROM workers WHERE study_id = $1 AND excluded_at IS NULL")
+        .bind(study)
+        .all(conn)
+        .await
+}
+
+/// Those whose answers are not people's.
+pub async fn artificial(conn: &mut Conn, study: StudyId) -> Result<Vec<(WorkerId, Source)>> {
+    sql("SELECT id, source FROM workers WHERE study_id = $1 AND source <> 'human'")
         .bind(study)
         .all(conn)
         .await
@@ -60,10 +76,9 @@ pub async fn tasks_taken(conn: &mut Conn, id: WorkerId) -> Result<Vec<TaskId>> {
          UNION
          SELECT task_id FROM reports WHERE worker_id = $1
          UNION
-         SELECT p.task_id FROM workers w
-         JOIN assignments a ON a.worker_id = w.id AND NOT a.released
-         JOIN places p ON p.study_id = w.study_id AND p.assignment_id = a.id
-         WHERE w.id = $1",
+         SELECT p.task_id FROM assignments a JOIN showings s ON s.assignment_id = a.id
+         JOIN places p ON p.task_id = s.task_id AND p.assignment_id = a.id
+         WHERE a.worker_id = $1 AND NOT a.released",
     )
     .bind(id)
     .all(conn)

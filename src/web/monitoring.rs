@@ -100,7 +100,7 @@ async fn metrics(
         "Time to answer",
         traffic.metrics.seconds.clone(),
     );
-    let (in_use, waiting) = app.db.demand();
+    let (in_use, waiting) = app.database_demand();
     for (name, help, value) in [
         (
             "requests_in_progress",

@@ -16,12 +16,15 @@ const DRAIN_SECONDS: u64 = 5;
 
 /// Longer than a worker takes over a pair.
 const KEEP_ALIVE: Duration = Duration::from_secs(30);
+/// A longer body, such as a batch, is sent past the buffer that each connection keeps.
+const WRITE_BUFFER: usize = 4_096;
 
 pub struct Server(actix_web::dev::Server, App, Data<Traffic>);
 
 impl Server {
     pub fn new(app: App, listener: TcpListener, config: ServerConfig) -> Result<Self> {
         make_room_for_a_crowd(&listener);
+        give_memory_back();
         let traffic = Data::new(Traffic::new(config.clone()));
         let (shared_app, shared_traffic, config) =
             (Data::new(app.clone()), traffic.clone(), Data::new(config));
@@ -45,6 +48,7 @@ impl Server {
             server
                 .shutdown_timeout(DRAIN_SECONDS)
                 .keep_alive(KEEP_ALIVE)
+                .h1_write_buffer_size(WRITE_BUFFER)
                 .tcp_nodelay(true)
                 .listen(listener)?
                 .run(),
@@ -56,6 +60,7 @@ impl Server {
     /// Serves until a signal asks it to stop.
     pub async fn run(self) -> Result<()> {
         let (app, traffic) = (&self.1, &self.2);
+        let mut dashboards = services::dashboards::Upkeep::default();
         let upkeep = async {
             tokio::join!(
                 // Arriving workers end old leases too. This covers the quiet times, when a late answer may wait.
@@ -64,6 +69,7 @@ impl Server {
                     traffic.forget_quiet_addresses();
                     Ok(())
                 }),
+                every_second(async || dashboards.run(app).await),
                 every_second(async || services::prolific::poll(app).await),
                 every_second(async || services::platforms::grant_credits(app).await),
             )
@@ -86,7 +92,19 @@ fn make_room_for_a_crowd(listener: &TcpListener) {
     let _ = listen(listener, Backlog::MAXCONN);
 }
 
-async fn every_second(chore: impl AsyncFn() -> Result<()>) {
+/// Left to itself, glibc keeps as much on every thread as the largest count or model there ever took.
+fn give_memory_back() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[allow(unsafe_code)]
+    // SAFETY: `mallopt` takes two integers and holds the allocator's lock. If it fails, nothing changes.
+    unsafe {
+        use nix::libc::{M_MMAP_THRESHOLD, M_TRIM_THRESHOLD, mallopt};
+        mallopt(M_MMAP_THRESHOLD, 1 << 20);
+        mallopt(M_TRIM_THRESHOLD, 2 << 20);
+    }
+}
+
+async fn every_second(mut chore: impl AsyncFnMut() -> Result<()>) {
     loop {
         tokio::time::sleep(Duration::from_secs(1)).await;
         if let Err(error) = chore().await {

@@ -252,6 +252,50 @@ async fn pausing_and_closing_stop_new_leases_but_not_open_ones() {
     assert_eq!(waiting.state(), "working");
 }
 
+/// Over a thousand rows at once are checked another way.
+#[tokio::test]
+async fn the_database_finds_one_wrong_row_among_thousands() {
+    let project = Project::with_study(30, "");
+    let pairs = (0..30).flat_map(|right| (0..right).map(move |left| (left, right)));
+    let rows = pairs
+        .flat_map(|(l, r)| (0..7).map(move |w| format!("img{l:03}.png,img{r:03}.png,w{w},tall\n")));
+    project.write(
+        "votes.csv",
+        "left,right,worker,attribute\n".to_owned() + &String::from_iter(rows),
+    );
+    project.run("import s votes votes.csv");
+    for (statement, refusal) in [
+        (
+            "INSERT INTO answers (task_id, worker_id, value)
+             SELECT task_id, worker_id, CASE id WHEN 500 THEN 'purple' ELSE value END FROM answers",
+            "among its task's options",
+        ),
+        (
+            "INSERT INTO answers (task_id, worker_id, value)
+             SELECT CASE id WHEN 500 THEN 0 ELSE task_id END, worker_id, value FROM answers",
+            "among its task's options",
+        ),
+        (
+            "UPDATE places SET value = CASE answer_id WHEN 500 THEN 'shiny' ELSE value END",
+            "must match its answer",
+        ),
+        (
+            "UPDATE places SET answer_id = CASE answer_id WHEN 500 THEN 0 ELSE answer_id END",
+            "must match its answer",
+        ),
+        (
+            "INSERT INTO places SELECT id, slot, study_id, question, id FROM tasks, generate_series(8, 14) slot",
+            "only an imported answer",
+        ),
+    ] {
+        let error = format!(
+            "{:?}",
+            project.try_rows::<i32>(statement).await.unwrap_err()
+        );
+        assert!(error.contains(refusal), "{statement}: {error}");
+    }
+}
+
 #[tokio::test]
 async fn the_database_itself_refuses_what_no_route_should_do() {
     let (project, server, key) = collecting(1, "--judges 2");
@@ -265,7 +309,7 @@ async fn the_database_itself_refuses_what_no_route_should_do() {
             "only an imported answer",
         ),
         (
-            "UPDATE places SET worker_id = a.worker_id, answer_id = a.id FROM answers a WHERE answer_id IS NULL",
+            "UPDATE places SET worker_id = a.worker_id, answer_id = a.id, value = a.value FROM answers a WHERE answer_id IS NULL",
             "one_place_per_worker",
         ),
         (
@@ -274,6 +318,49 @@ async fn the_database_itself_refuses_what_no_route_should_do() {
         ),
         ("UPDATE answers SET value = 'shiny'", "append-only"),
         ("DELETE FROM answers", "append-only"),
+        (
+            "UPDATE places SET value = 'shiny' WHERE answer_id IS NOT NULL",
+            "must match its answer",
+        ),
+        (
+            "UPDATE places SET worker_id = 99, assignment_id = 99 WHERE answer_id IS NULL",
+            "or its lease",
+        ),
+        (
+            "INSERT INTO places SELECT id + 1, 1, study_id, question, id FROM tasks",
+            "must have a task",
+        ),
+        (
+            "INSERT INTO answers (task_id, worker_id, value) SELECT task_id, 99, value FROM answers",
+            "must have a worker",
+        ),
+        (
+            "INSERT INTO answers (task_id, worker_id, value, assignment_id, position, swapped)
+             SELECT task_id, worker_id, value, assignment_id, 99, swapped FROM answers",
+            "and a showing",
+        ),
+        (
+            "INSERT INTO showings SELECT assignment_id, 9, 99, role, swapped, options FROM showings",
+            "an assignment and a task",
+        ),
+        (
+            "INSERT INTO showings SELECT 99, 9, task_id, role, swapped, options FROM showings",
+            "an assignment and a task",
+        ),
+        (
+            "INSERT INTO tasks (study_id, question, left_image, options, judges) SELECT study_id, question, 9999, options, 1 FROM tasks",
+            "its study's images",
+        ),
+        (
+            "INSERT INTO tasks (study_id, question, attribute_id, options, judges) SELECT study_id, question, 9999, options, 1 FROM tasks",
+            "images and attributes",
+        ),
+        (
+            "UPDATE tasks SET right_image = 9999",
+            "cannot change its subject",
+        ),
+        ("DELETE FROM images", "never deleted"),
+        ("DELETE FROM showings", "never deleted"),
         (
             "UPDATE tasks SET left_image = right_image, right_image = left_image",
             "pairs_are_unordered",

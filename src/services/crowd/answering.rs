@@ -107,6 +107,15 @@ pub async fn report(app: &App, token: &str, report: &Report) -> Result<Assignmen
 pub async fn finish(app: &App, token: &str, feedback: &str) -> Result<Receipt> {
     let feedback = feedback.trim();
     text::within("The feedback", feedback, 2_000)?;
+    let (own, token, feedback) = (app.clone(), token.to_owned(), feedback.to_owned());
+    app.db
+        .beside(Box::pin(
+            async move { hand_in(&own, &token, &feedback).await },
+        ))
+        .await
+}
+
+async fn hand_in(app: &App, token: &str, feedback: &str) -> Result<Receipt> {
     let mut tx = app.db.begin().await?;
     let mut seat = Seat::lock(&mut tx, token).await?;
     let id = seat.assignment.id;

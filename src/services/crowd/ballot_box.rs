@@ -1,6 +1,6 @@
 //! Answers that arrive while one commit is under way share the next one.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::sync::{mpsc, oneshot};
 
@@ -9,8 +9,10 @@ use crate::store::answers::{self, Recorded, Sent};
 use crate::store::{Db, STALL_LIMIT};
 
 const LARGEST_COMMIT: usize = 256;
-const PAUSE_PER_LEASE: Duration = Duration::from_micros(1_200);
-const LONGEST_PAUSE: Duration = Duration::from_millis(20);
+const SHORTEST_ROUND: Duration = Duration::from_millis(3);
+/// When more than this many wait for a batch, the database's time is better spent on them.
+const LONG_QUEUE: usize = 16;
+const PAUSE_FOR_LEASES: Duration = Duration::from_millis(20);
 
 /// An answer, and the way to say that it is committed. Dropping that says "not this way".
 type Waiting = (Sent, oneshot::Sender<()>);
@@ -48,6 +50,7 @@ impl BallotBox {
 async fn write(db: Db, leasing: Db, mut queue: mpsc::Receiver<Waiting>) {
     let mut waiting = Vec::new();
     while queue.recv_many(&mut waiting, LARGEST_COMMIT).await > 0 {
+        let started = Instant::now();
         let (sent, askers): (Vec<_>, Vec<_>) = waiting.drain(..).unzip();
         let commit = async { answers::record_leased(&mut db.connect().await?, &sent).await };
         let saved = commit.await.unwrap_or_else(|error| {
@@ -58,10 +61,16 @@ async fn write(db: Db, leasing: Db, mut queue: mpsc::Receiver<Waiting>) {
             // The worker may have gone. Their page sends the answer again.
             let _ = asker.send(());
         }
-        // Larger commits cost less a vote, and leave a busy database time for those who wait for a batch.
-        let (served, queued) = leasing.demand();
-        if served + queued > 1 {
-            tokio::time::sleep(LONGEST_PAUSE.min(PAUSE_PER_LEASE * (served + queued) as u32)).await;
+        // Larger commits cost less a vote. Someone who votes alone has nobody to wait for.
+        let is_crowded = sent.len() + queue.len() > 1;
+        let rest = SHORTEST_ROUND.saturating_sub(started.elapsed()) * u32::from(is_crowded);
+        let pause = if leasing.demand().1 > LONG_QUEUE {
+            PAUSE_FOR_LEASES
+        } else {
+            rest
+        };
+        if !pause.is_zero() {
+            tokio::time::sleep(pause).await;
         }
     }
 }

@@ -7,7 +7,7 @@ use super::views::AssignmentView;
 use super::way_in;
 use crate::config::IdleLeases;
 use crate::domain::assignment::{AssignmentState, Outcome};
-use crate::domain::link::{EntryQuery, Link, Platform};
+use crate::domain::link::{Arrival, EntryQuery, Link, Platform};
 use crate::domain::seed;
 use crate::domain::settings::COMPREHENSION_TRIES;
 use crate::domain::showing::Batch;
@@ -29,38 +29,56 @@ pub async fn start(
     query: &EntryQuery,
     mturk_origins: &[String],
 ) -> Result<AssignmentView> {
-    let mut conn = app.db.connect().await?;
-    let link = find_link(&mut conn, key).await?;
-    let arrival = link.arrival(query, mturk_origins)?;
-    if (arrival.assignment.is_some() || link.invitee.is_some())
-        && let Some(token) = store::assignments::resumable(&mut conn, &link, &arrival).await?
-    {
-        drop(conn);
-        return current(app, &token).await;
+    // Each step is boxed, so that a crowd waiting for its turn takes little memory.
+    let (link, arrival, resumed) = Box::pin(recognise(app, key, query, mturk_origins)).await?;
+    if let Some(token) = resumed {
+        return Box::pin(current(app, &token)).await;
     }
     if link.revoked {
         return Err(Error::Forbidden(
             "This link has been withdrawn. Ask the study's lead for a new one.".into(),
         ));
     }
-    // A slow platform must not hold a connection.
-    drop(conn);
     Box::pin(platforms::admit(app, &link, &arrival)).await?;
-    let mut conn = app.leasing_db.connect().await?;
     let source = if query.is_simulated() {
         Source::Simulated
     } else {
         Source::Human
     };
-    let token = store::assignments::enrol(&mut conn, &link, &arrival, source).await?;
-    // Boxed only now, so that a crowd waiting for its turn takes little memory.
-    Box::pin(advance(app, &mut conn, &token, Some(link))).await
+    let (mut tx, idle) = (app.leasing_db.connect().await?, app.idle_leases);
+    let work = Box::pin(async move {
+        store::places::begin_leasing(&mut tx).await?;
+        let assignment = store::assignments::enrol(&mut tx, &link, &arrival, source).await?;
+        let seat = Seat::of(&mut tx, assignment, link).await?;
+        advance(&mut tx, seat, idle).await
+    });
+    app.db.beside(work).await
+}
+
+/// Who arrived, and the token of an assignment that they have already.
+async fn recognise(
+    app: &App,
+    key: &str,
+    query: &EntryQuery,
+    mturk_origins: &[String],
+) -> Result<(Link, Arrival, Option<String>)> {
+    let mut conn = app.db.connect().await?;
+    let link = find_link(&mut conn, key).await?;
+    let arrival = link.arrival(query, mturk_origins)?;
+    let resumed = if arrival.assignment.is_some() || link.invitee.is_some() {
+        store::assignments::resumable(&mut conn, &link, &arrival).await?
+    } else {
+        None
+    };
+    Ok((link, arrival, resumed))
 }
 
 /// The assignment as it stands. One that has no tasks yet is given some if it now can be.
 pub async fn current(app: &App, token: &str) -> Result<AssignmentView> {
-    let mut conn = app.leasing_db.connect().await?;
-    Box::pin(advance(app, &mut conn, token, None)).await
+    let mut tx = app.leasing_db.connect().await?;
+    store::places::begin_leasing(&mut tx).await?;
+    let seat = Seat::lock(&mut tx, token).await?;
+    Box::pin(advance(&mut tx, seat, app.idle_leases)).await
 }
 
 pub async fn release_expired(app: &App) -> Result<i32> {
@@ -76,18 +94,16 @@ pub(super) async fn find_link(conn: &mut Conn, key: &str) -> Result<Link> {
     })
 }
 
+/// Commits the transaction that [`store::places::begin_leasing`] began.
 async fn advance(
-    app: &App,
     conn: &mut Conn,
-    token: &str,
-    link: Option<Link>,
+    mut seat: Seat,
+    idle: Option<IdleLeases>,
 ) -> Result<AssignmentView> {
-    store::places::begin_leasing(conn).await?;
-    let mut seat = Seat::lock_at(conn, token, link).await?;
     let outcome = if seat.has_begun() {
         None
     } else {
-        try_to_begin(conn, &mut seat, app.idle_leases).await?
+        try_to_begin(conn, &mut seat, idle).await?
     };
     conn.commit().await?;
     match outcome {

@@ -20,18 +20,14 @@ pub struct Seat {
 impl Seat {
     /// The assignment stays locked until the transaction ends.
     pub async fn lock(tx: &mut Conn, token: &str) -> Result<Self> {
-        Self::lock_at(tx, token, None).await
-    }
-
-    /// `link` is the assignment's own, where the caller has just read it.
-    pub async fn lock_at(tx: &mut Conn, token: &str, link: Option<Link>) -> Result<Self> {
         let assignment = store::assignments::lock(tx, token)
             .await?
             .ok_or_else(unknown_token)?;
-        let link = match link {
-            Some(link) => link,
-            None => store::links::get(tx, assignment.link_id).await?,
-        };
+        let link = store::links::get(tx, assignment.link_id).await?;
+        Self::of(tx, assignment, link).await
+    }
+
+    pub async fn of(tx: &mut Conn, assignment: Assignment, link: Link) -> Result<Self> {
         let study = store::studies::get(tx, link.study_id).await?;
         Ok(Self {
             assignment,

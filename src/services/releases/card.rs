@@ -32,7 +32,7 @@ impl Facts {
     ) -> Result<Self> {
         let mut reports = Vec::new();
         for &question in manifest.questions.keys() {
-            reports.push(agreement::in_snapshot(snapshot, study, question, None).await?);
+            reports.push(agreement::in_snapshot(snapshot, study, question).await?);
         }
         Ok(Self {
             history: store::releases::history(snapshot, study.id, workers).await?,

@@ -12,6 +12,8 @@ const RESAMPLES: u64 = 1000;
 /// With more tasks than this, a resample has this many, and its spread is scaled to the full size.
 const LARGEST_RESAMPLE: usize = 10_000;
 const FEWEST_TASKS: usize = 5;
+/// Resamples are summed side by side, so that one pass over the units serves several.
+const LANES: usize = 8;
 
 /// Tasks that each add the same `(slot, term)` list to the sums that a statistic reads.
 pub(super) struct Unit {
@@ -19,32 +21,50 @@ pub(super) struct Unit {
     pub tasks: usize,
 }
 
-/// The 95% interval around `value`, from bias-corrected percentiles.
-pub(super) fn interval(
-    units: &[Unit],
-    width: usize,
-    value: f64,
-    statistic: &(impl Fn(&[f64]) -> Option<f64> + Sync),
-) -> Option<(f64, f64)> {
+/// The sums of every resample.
+pub(super) struct Resamples {
+    sums: Vec<Vec<f64>>,
+    size: usize,
+    tasks: usize,
+}
+
+/// `None` with too few tasks.
+pub(super) fn resample(units: &[Unit], width: usize) -> Option<Resamples> {
     let repeated = |(at, unit): (usize, &Unit)| std::iter::repeat_n(at as u32, unit.tasks);
     let unit_of_task: Vec<u32> = units.iter().enumerate().flat_map(repeated).collect();
     let tasks = unit_of_task.len();
-    if tasks < FEWEST_TASKS {
-        return None;
-    }
     let size = tasks.min(LARGEST_RESAMPLE);
-    let resample = |seed: u64| {
-        let mut rng = ChaCha8Rng::seed_from_u64(seed);
-        let mut drawn = vec![0_u16; units.len()];
-        for _ in 0..size {
-            drawn[unit_of_task[rng.random_range(0..tasks as u32) as usize] as usize] += 1;
+    let resample = |group: u64| {
+        let mut drawn = vec![[0_u16; LANES]; units.len()];
+        for lane in 0..LANES {
+            let mut rng = ChaCha8Rng::seed_from_u64(group * LANES as u64 + lane as u64);
+            for _ in 0..size {
+                drawn[unit_of_task[rng.random_range(0..tasks as u32) as usize] as usize][lane] += 1;
+            }
         }
-        statistic(&sums(units, drawn.into_iter().map(usize::from), width))
+        let sums = sums(
+            units,
+            drawn.into_iter().map(|times| times.map(f64::from)),
+            width,
+        );
+        (0..LANES).map(move |lane| Vec::from_iter(sums.iter().map(|sum| sum[lane])))
     };
-    let mut values: Vec<f64> = (0..RESAMPLES)
-        .into_par_iter()
-        .filter_map(resample)
-        .collect();
+    let groups = (0..RESAMPLES / LANES as u64).into_par_iter();
+    (tasks >= FEWEST_TASKS).then(|| Resamples {
+        sums: groups.flat_map_iter(resample).collect(),
+        size,
+        tasks,
+    })
+}
+
+/// The 95% interval around `value`, from bias-corrected percentiles.
+pub(super) fn interval(
+    resamples: &Resamples,
+    value: f64,
+    statistic: impl Fn(&[f64]) -> Option<f64>,
+) -> Option<(f64, f64)> {
+    let Resamples { size, tasks, .. } = *resamples;
+    let mut values = Vec::from_iter(resamples.sums.iter().filter_map(|sums| statistic(sums)));
     if values.len() < RESAMPLES as usize / 2 {
         return None;
     }
@@ -63,12 +83,24 @@ pub(super) fn interval(
     Some((end(-reach).min(value), end(reach).max(value)))
 }
 
-/// Adds up the units' terms, each unit as many times as `times` says.
-pub(super) fn sums(units: &[Unit], times: impl Iterator<Item = usize>, width: usize) -> Vec<f64> {
-    let mut sums = vec![0.0; width];
-    for (unit, times) in units.iter().zip(times).filter(|&(_, times)| times > 0) {
+/// The sums of the tasks as they are.
+pub(super) fn observed(units: &[Unit], width: usize) -> Vec<f64> {
+    sums(units, units.iter().map(|unit| [unit.tasks as f64]), width).into_flattened()
+}
+
+/// Adds up the units' terms, in each lane as many times as `times` says.
+fn sums<const N: usize>(
+    units: &[Unit],
+    times: impl Iterator<Item = [f64; N]>,
+    width: usize,
+) -> Vec<[f64; N]> {
+    let mut sums = vec![[0.0; N]; width];
+    for (unit, times) in units.iter().zip(times) {
         for &(slot, term) in &unit.terms {
-            sums[slot] += times as f64 * term;
+            sums[slot]
+                .iter_mut()
+                .zip(times)
+                .for_each(|(sum, times)| *sum += times * term);
         }
     }
     sums

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::bootstrap::{self, Unit};
+use super::bootstrap::{self, Resamples, Unit};
 use crate::stats::Tally;
 use crate::stats::tally::Split;
 
@@ -41,39 +41,42 @@ pub enum Scale {
     Ordinal,
 }
 
-pub(super) fn fleiss_kappa(tally: &Tally, judges: usize, scale: Scale) -> Coefficient {
+/// Fleiss' kappa over the tasks with `judges` votes, and Krippendorff's alpha over those with two or more.
+pub(super) fn kappa_and_alpha(
+    tally: &Tally,
+    judges: usize,
+    scale: Scale,
+) -> (Coefficient, Coefficient) {
     let options = tally.options;
-    let complete = tally
-        .splits
-        .iter()
-        .filter(|split| judges > 1 && split.votes() == judges);
-    let units = units(complete, options, scale, |counts| {
-        vec![(options, disagreement(counts))]
-    });
-    estimate(&units, options + 1, |sums| {
-        let (all, unlike) = unlike_pairs(&sums[..options]);
-        (unlike > 0.0).then(|| 1.0 - all * sums[options] / unlike)
-    })
-}
-
-pub(super) fn krippendorff_alpha(tally: &Tally, scale: Scale) -> Coefficient {
-    let options = tally.options;
-    let pairable = tally.splits.iter().filter(|split| split.votes() > 1);
+    let pairable = || tally.splits.iter().filter(|split| split.votes() > 1);
+    let with_disagreement = |counts: &[(usize, usize)]| vec![(options, disagreement(counts))];
+    // The two differ in whether chance may pair a vote with itself.
+    let nominal = |itself: f64| {
+        move |sums: &[f64]| {
+            let (all, unlike) = unlike_pairs(&sums[..options]);
+            (unlike > 0.0).then(|| 1.0 - (all - itself) * sums[options] / unlike)
+        }
+    };
+    let complete = pairable().filter(|split| split.votes() == judges);
+    let mut sample = Sample::new(
+        &units(complete, options, scale, with_disagreement),
+        options + 1,
+    );
+    let kappa = sample.estimate(nominal(0.0));
     if scale == Scale::Ordinal {
-        let units = units(pairable, options, scale, |counts| {
+        let units = units(pairable(), options, scale, |counts| {
             coincidences(counts, options)
         });
-        return estimate(&units, options + options * options, |sums| {
-            ordinal_alpha(sums, options)
-        });
+        let sample = Sample::new(&units, options + options * options);
+        return (kappa, sample.estimate(|sums| ordinal_alpha(sums, options)));
     }
-    let units = units(pairable, options, scale, |counts| {
-        vec![(options, disagreement(counts))]
-    });
-    estimate(&units, options + 1, |sums| {
-        let (all, unlike) = unlike_pairs(&sums[..options]);
-        (unlike > 0.0).then(|| 1.0 - (all - 1.0) * sums[options] / unlike)
-    })
+    if pairable().any(|split| split.votes() != judges) {
+        sample = Sample::new(
+            &units(pairable(), options, scale, with_disagreement),
+            options + 1,
+        );
+    }
+    (kappa, sample.estimate(nominal(1.0)))
 }
 
 /// The first sums are the options' votes; `extra` adds the terms after them.
@@ -158,30 +161,39 @@ fn ordinal_alpha(sums: &[f64], options: usize) -> Option<f64> {
     (expected > 0.0).then(|| 1.0 - (totals.iter().sum::<f64>() - 1.0) * observed / expected)
 }
 
-fn estimate(
-    units: &[Unit],
-    width: usize,
-    statistic: impl Fn(&[f64]) -> Option<f64> + Sync,
-) -> Coefficient {
-    let tasks = units.iter().map(|unit| unit.tasks).sum();
-    let value = statistic(&bootstrap::sums(
-        units,
-        units.iter().map(|unit| unit.tasks),
-        width,
-    ));
-    let interval = value.and_then(|value| bootstrap::interval(units, width, value, &statistic));
-    let reason = match (value, interval) {
-        (None, _) if tasks == 0 => Some("no task has two votes yet"),
-        (None, _) => Some("every vote is for the same option, so chance alone explains them"),
-        (_, None) => Some("there are too few varied tasks for an interval"),
-        _ => None,
-    };
-    Coefficient {
-        value,
-        low: interval.map(|(low, _)| low),
-        high: interval.map(|(_, high)| high),
-        chance: 0.0,
-        tasks,
-        reason: reason.map(str::to_owned),
+/// Some tasks' sums, as they are and resampled.
+struct Sample {
+    tasks: usize,
+    sums: Vec<f64>,
+    resamples: Option<Resamples>,
+}
+
+impl Sample {
+    fn new(units: &[Unit], width: usize) -> Self {
+        Self {
+            tasks: units.iter().map(|unit| unit.tasks).sum(),
+            sums: bootstrap::observed(units, width),
+            resamples: bootstrap::resample(units, width),
+        }
+    }
+
+    fn estimate(&self, statistic: impl Fn(&[f64]) -> Option<f64>) -> Coefficient {
+        let (tasks, value) = (self.tasks, statistic(&self.sums));
+        let interval =
+            value.and_then(|value| bootstrap::interval(self.resamples.as_ref()?, value, statistic));
+        let reason = match (value, interval) {
+            (None, _) if tasks == 0 => Some("no task has two votes yet"),
+            (None, _) => Some("every vote is for the same option, so chance alone explains them"),
+            (_, None) => Some("there are too few varied tasks for an interval"),
+            _ => None,
+        };
+        Coefficient {
+            value,
+            low: interval.map(|(low, _)| low),
+            high: interval.map(|(_, high)| high),
+            chance: 0.0,
+            tasks,
+            reason: reason.map(str::to_owned),
+        }
     }
 }

@@ -77,28 +77,34 @@ pub struct OptionShare {
 
 /// Measures agreement, given that a complete task has `judges` votes.
 pub fn agreement(votes: &Votes, judges: usize, scale: Scale) -> Agreement {
-    let tally = Tally::new(votes);
+    tallied_agreement(votes, &Tally::new(votes), judges, scale)
+}
+
+/// As [`agreement`], for a caller that has another use for the votes' tally.
+pub fn tallied_agreement(votes: &Votes, tally: &Tally, judges: usize, scale: Scale) -> Agreement {
     let sizes = tally.sizes();
     let highest_n = judges.max((sizes.len() - 1).min(HIGHEST_EXTRA_N));
-    let options = option_shares(&tally);
+    let options = option_shares(tally);
     let shares: Vec<f64> = options
         .iter()
         .map(|option| option.vote_share.unwrap_or(0.0))
         .collect();
     let uniform = vec![1.0 / shares.len() as f64; shares.len()];
     let kappa_judges = complete_size(&sizes, judges);
+    let (fleiss_kappa, krippendorff_alpha) =
+        coefficients::kappa_and_alpha(tally, kappa_judges, scale);
     Agreement {
         pairs: tally.tasks(),
         votes: votes.all().len(),
         workers: votes.per_worker().iter().filter(|&&cast| cast > 0).count(),
-        observed: consensus(&tally, highest_n),
+        observed: consensus(tally, highest_n),
         chance: Chance {
             uniform: chance::consensus(&uniform, &sizes, highest_n),
             by_shares: chance::consensus(&shares, &sizes, highest_n),
         },
-        fleiss_kappa: coefficients::fleiss_kappa(&tally, kappa_judges, scale),
+        fleiss_kappa,
         kappa_judges,
-        krippendorff_alpha: coefficients::krippendorff_alpha(&tally, scale),
+        krippendorff_alpha,
         alpha_scale: scale,
         options,
     }

@@ -1,16 +1,16 @@
 //! Attention checks, gold tasks and repeats.
 
-use super::{CheckKind, Checked, Conduct, Evidence, Flag, Signal};
+use super::{CheckKind, Checked, Evidence, Flag, Signal};
 
 /// Until others have been checked, workers are taken to pass halfway between chance and always,
 /// with the weight of this many checks.
 const PRIOR_CHECKS: f64 = 10.0;
 
-pub(super) fn flags(crowd: &[Conduct]) -> Vec<Vec<Flag>> {
-    let everyone = |kind| Score::of(crowd.iter().flat_map(|conduct| &conduct.checks), kind);
+pub(super) fn flags(crowd: &[Vec<Checked>]) -> Vec<Vec<Flag>> {
+    let everyone = |kind| Score::of(crowd.iter().flatten(), kind);
     let (gold, repeats) = (everyone(CheckKind::Gold), everyone(CheckKind::Repeat));
-    let of_worker = |conduct: &Conduct| {
-        let own = |kind| Score::of(&conduct.checks, kind);
+    let of_worker = |checks: &Vec<Checked>| {
+        let own = |kind| Score::of(checks, kind);
         let found = [
             attention(own(CheckKind::Attention)),
             like_chance(own(CheckKind::Gold), gold, Signal::Gold),

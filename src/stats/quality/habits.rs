@@ -62,14 +62,15 @@ pub(super) fn same_word(
 ) -> Vec<Option<Flag>> {
     let (mut flags, trust) = (vec![None; workers], vec![1.0; workers]);
     for (votes, question) in votes.iter().zip(questions) {
-        let mut chosen = vec![Vec::new(); workers];
+        let mut chosen = Vec::from_iter(votes.per_worker().into_iter().map(Vec::with_capacity));
+        chosen.resize(workers, Vec::new());
         votes
             .all()
             .iter()
-            .for_each(|vote| chosen[vote.worker as usize].push(vote.option as usize));
+            .for_each(|vote| chosen[vote.worker as usize].push(vote.option));
         let favourites: Vec<_> = chosen
             .iter()
-            .map(|c| most_common(c.iter().copied()))
+            .map(|c| most_common(c.iter().map(|&option| option as usize)))
             .collect();
         let mut due = vec![0.0; workers];
         Forecast::fit(votes, &trust).visit(|vote, chance| {

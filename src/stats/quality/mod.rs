@@ -11,7 +11,7 @@ mod habits;
 #[cfg(test)]
 mod tests;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Indexer, Vote, Votes};
 
@@ -62,14 +62,14 @@ pub struct Question {
     pub fastest_ms: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Flag {
     pub signal: Signal,
     /// One sentence that a lead could show to the worker.
     pub evidence: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Signal {
     Attention,
@@ -81,44 +81,67 @@ pub enum Signal {
     RandomClicking,
 }
 
-/// Each worker's flags, in the order of `crowd`.
-pub fn flags(crowd: &[Conduct], questions: &[Question]) -> Vec<Vec<Flag>> {
-    let votes: Vec<Votes> = (0..questions.len())
-        .map(|at| votes_on(crowd, at, questions))
-        .collect();
-    let mut flags = checks::flags(crowd);
-    let same_word = habits::same_word(&votes, questions, crowd.len());
-    let random = clicking::flags(&votes, questions, &same_word);
-    for (worker, (same_word, random)) in same_word.into_iter().zip(random).enumerate() {
-        let answers = &crowd[worker].answers;
-        let found = [
-            habits::speed(answers, questions),
-            habits::same_position(answers, questions),
-            same_word,
-            random,
-        ];
-        flags[worker].extend(found.into_iter().flatten());
-    }
-    flags
+/// Takes workers one at a time, and keeps no more of each than comparing them needs.
+pub struct Crowd {
+    questions: Vec<Question>,
+    /// By question.
+    votes: Vec<(Indexer<i64>, Vec<Vote>)>,
+    /// By worker.
+    checks: Vec<Vec<Checked>>,
+    habits: Vec<[Option<Flag>; 2]>,
 }
 
-fn votes_on(crowd: &[Conduct], question: usize, questions: &[Question]) -> Votes {
-    let (mut tasks, mut votes) = (Indexer::default(), Vec::new());
-    for (worker, conduct) in crowd.iter().enumerate() {
-        for answer in conduct
-            .answers
-            .iter()
-            .filter(|answer| answer.question == question)
-        {
-            let (task, worker) = (tasks.index(answer.task), worker as u32);
+impl Crowd {
+    pub fn new(questions: Vec<Question>) -> Self {
+        Self {
+            votes: questions.iter().map(|_| Default::default()).collect(),
+            questions,
+            checks: Vec::new(),
+            habits: Vec::new(),
+        }
+    }
+
+    pub fn add(&mut self, Conduct { answers, checks }: Conduct) {
+        let worker = self.checks.len() as u32;
+        for answer in &answers {
+            let (tasks, votes) = &mut self.votes[answer.question];
             votes.push(Vote {
-                task,
+                task: tasks.index(answer.task),
                 worker,
                 option: answer.option as u32,
             });
         }
+        self.checks.push(checks);
+        self.habits.push([
+            habits::speed(&answers, &self.questions),
+            habits::same_position(&answers, &self.questions),
+        ]);
     }
-    Votes::new(votes, questions[question].labels.len())
+
+    /// Each worker's flags, in the order they were added.
+    pub fn flags(self) -> Vec<Vec<Flag>> {
+        let by_question = self.votes.into_iter().zip(&self.questions);
+        let votes = Vec::from_iter(
+            by_question.map(|((_, votes), question)| Votes::new(votes, question.labels.len())),
+        );
+        let mut flags = checks::flags(&self.checks);
+        let same_word = habits::same_word(&votes, &self.questions, flags.len());
+        let random = clicking::flags(&votes, &self.questions, &same_word);
+        let others = self.habits.into_iter().zip(same_word).zip(random);
+        for (flags, (([speed, position], word), random)) in flags.iter_mut().zip(others) {
+            flags.extend([speed, position, word, random].into_iter().flatten());
+        }
+        flags
+    }
+}
+
+#[cfg(test)]
+pub fn flags(workers: &[Conduct], questions: &[Question]) -> Vec<Vec<Flag>> {
+    let mut crowd = Crowd::new(questions.to_vec());
+    workers
+        .iter()
+        .for_each(|conduct| crowd.add(conduct.clone()));
+    crowd.flags()
 }
 
 /// Random clicking must explain a worker this many times better than working does.

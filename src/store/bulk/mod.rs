@@ -2,6 +2,7 @@
 //!
 //! Invariant: nothing is stored until [`Bulk::commit`]. Every call blocks.
 
+mod copy;
 pub mod mturk;
 mod reading;
 mod writing;
@@ -34,6 +35,8 @@ impl Bulk {
             "BEGIN ISOLATION LEVEL READ COMMITTED;
              SET LOCAL prominent.importing = on; SET LOCAL jit = off; SET LOCAL work_mem = '32MB'",
         )?;
+        // An import fills its new log files at once, so writing zeros to them first is wasted.
+        client.batch_execute("SELECT set_config('wal_init_zero', 'off', true) WHERE current_setting('is_superuser') = 'on'")?;
         client.execute(
             "SELECT FROM studies WHERE id = $1 FOR NO KEY UPDATE",
             &[&study.0],

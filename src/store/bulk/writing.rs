@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use postgres::binary_copy::BinaryCopyInWriter;
 use postgres::types::Type;
 
 use super::Bulk;
+use super::copy::Rows;
 use crate::domain::ids::{TaskId, WorkerId};
 use crate::domain::image::Image;
 use crate::domain::task::NewTask;
@@ -146,18 +146,22 @@ impl Bulk {
 
         let (study, question) = (self.study.0, self.question.as_str());
         let mut copy = self.copy(
-            "COPY places (study_id, task_id, turn, worker_id, answer_id, slot, question) FROM STDIN BINARY",
-            &[&[const { Type::INT8 }; 5][..], &[Type::INT4, Type::TEXT]].concat(),
+            "COPY places (study_id, task_id, turn, worker_id, answer_id, slot, question, value) FROM STDIN BINARY",
+            &[&[const { Type::INT8 }; 5][..], &[Type::INT4, Type::TEXT, Type::TEXT]].concat(),
         )?;
-        for (
-            id,
-            NewAnswer {
-                task, worker, slot, ..
-            },
-        ) in ids.iter().zip(answers)
-        {
-            if let Some(slot) = slot {
-                copy.write(&[&study, &task.0, &task.0, &worker.0, id, slot, &question])?;
+        for (id, answer) in ids.iter().zip(answers) {
+            if let Some(slot) = &answer.slot {
+                let (task, worker) = (&answer.task.0, &answer.worker.0);
+                copy.write(&[
+                    &study,
+                    task,
+                    task,
+                    worker,
+                    id,
+                    slot,
+                    &question,
+                    &answer.value,
+                ])?;
             }
         }
         for Seating {
@@ -169,7 +173,16 @@ impl Bulk {
             let turn = task.0 - if *answered > 0 { HEAD_START } else { 0 };
             let nobody = None::<i64>;
             for slot in answered + 1..=*places {
-                copy.write(&[&study, &task.0, &turn, &nobody, &nobody, &slot, &question])?;
+                copy.write(&[
+                    &study,
+                    &task.0,
+                    &turn,
+                    &nobody,
+                    &nobody,
+                    &slot,
+                    &question,
+                    &None::<&str>,
+                ])?;
             }
         }
         copy.finish()?;
@@ -211,11 +224,8 @@ impl Bulk {
         Ok(ids.get(0))
     }
 
-    fn copy(&mut self, statement: &str, types: &[Type]) -> Result<BinaryCopyInWriter<'_>> {
-        Ok(BinaryCopyInWriter::new(
-            self.client.copy_in(statement)?,
-            types,
-        ))
+    fn copy(&mut self, statement: &str, types: &[Type]) -> Result<Rows<'_>> {
+        Rows::begin(&mut self.client, statement, types)
     }
 }
 

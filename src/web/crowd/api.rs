@@ -2,10 +2,11 @@
 
 use std::future::{Ready, ready};
 
+use actix_web::body::BoxBody;
 use actix_web::dev::Payload;
 use actix_web::http::header;
 use actix_web::web::{Bytes, Data, Json, Path};
-use actix_web::{FromRequest, HttpRequest};
+use actix_web::{FromRequest, HttpRequest, HttpResponse, Responder};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -38,35 +39,46 @@ impl FromRequest for Token {
     }
 }
 
+impl Responder for AssignmentView {
+    type Body = BoxBody;
+
+    fn respond_to(self, _: &HttpRequest) -> HttpResponse {
+        let mut json = serde_json::to_vec(&self).expect("a view is plain data");
+        // A body with room to spare is copied into its connection's buffer, which then stays that large.
+        json.shrink_to_fit();
+        HttpResponse::Ok()
+            .content_type(header::ContentType::json())
+            .body(json)
+    }
+}
+
 pub async fn start(
     app: Data<App>,
     config: Data<ServerConfig>,
     key: Path<String>,
     query: Json<EntryQuery>,
-) -> Result<Json<AssignmentView>> {
-    crowd::start(&app, &key, &query, &config.mturk_origins)
-        .await
-        .map(Json)
+) -> Result<AssignmentView> {
+    crowd::start(&app, &key, &query, &config.mturk_origins).await
 }
 
-pub async fn current(app: Data<App>, token: Token) -> Result<Json<AssignmentView>> {
-    crowd::current(&app, &token.0).await.map(Json)
+pub async fn current(app: Data<App>, token: Token) -> Result<AssignmentView> {
+    crowd::current(&app, &token.0).await
 }
 
 pub async fn consent(
     app: Data<App>,
     token: Token,
     reply: Json<ConsentReply>,
-) -> Result<Json<AssignmentView>> {
-    crowd::consent(&app, &token.0, &reply).await.map(Json)
+) -> Result<AssignmentView> {
+    crowd::consent(&app, &token.0, &reply).await
 }
 
 pub async fn practise(
     app: Data<App>,
     token: Token,
     reply: Json<PracticeReply>,
-) -> Result<Json<AssignmentView>> {
-    crowd::practise(&app, &token.0, &reply).await.map(Json)
+) -> Result<AssignmentView> {
+    crowd::practise(&app, &token.0, &reply).await
 }
 
 pub async fn answer(app: Data<App>, token: Token, answer: Json<Answer>) -> Result<Json<Value>> {
@@ -74,12 +86,8 @@ pub async fn answer(app: Data<App>, token: Token, answer: Json<Answer>) -> Resul
     Ok(Json(json!({ "saved": true })))
 }
 
-pub async fn report(
-    app: Data<App>,
-    token: Token,
-    report: Json<Report>,
-) -> Result<Json<AssignmentView>> {
-    crowd::report(&app, &token.0, &report).await.map(Json)
+pub async fn report(app: Data<App>, token: Token, report: Json<Report>) -> Result<AssignmentView> {
+    crowd::report(&app, &token.0, &report).await
 }
 
 #[derive(Default, Deserialize)]

@@ -119,13 +119,15 @@ impl Frame {
 
     /// Empty unless a large study's figures were computed before this page was asked for.
     pub fn figures_age(&self) -> String {
-        let as_of = self.app.as_ref().and_then(App::figures_as_of);
-        as_of.map_or_else(String::new, |moment| {
-            let moment = moment.format("%H:%M:%S UTC on %-d %B");
-            format!(
-                "Figures as of {moment}. A study this large is counted again in the background."
-            )
-        })
+        let age = self.app.as_ref().and_then(App::figures_age);
+        age.map_or_else(String::new, |age| {
+let moment = age.as_of.format("%H:%M:%S UTC on %-d %B");
+if age.outdated {
+format!("Figures as of {moment}, before the latest change. They are being counted again, so reload in a moment.")
+} else {
+format!("Figures as of {moment}. A study this large is counted again in the background.")
+}
+})
     }
 
     pub fn edits(&self) -> bool {

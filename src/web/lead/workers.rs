@@ -62,7 +62,7 @@ pub async fn list(
     });
     let speed = speed(&workers);
     workers.retain(|worker| show.keeps(worker));
-    workers.sort_by_key(|report| std::cmp::Reverse(report.flags.len()));
+    workers.sort_by_key(|report| std::cmp::Reverse(report.work.flags.len()));
     let mut feedback = reports::feedback(&at.app, &at.study).await?;
     feedback.sort_by_key(|entry| std::cmp::Reverse(entry.at));
     Html::of(WorkersPage {
@@ -79,7 +79,7 @@ impl Show {
     fn keeps(self, report: &WorkerReport) -> bool {
         match self {
             Self::All => true,
-            Self::Flagged => !report.flags.is_empty(),
+            Self::Flagged => !report.work.flags.is_empty(),
             Self::Excluded => report.worker.excluded_at.is_some(),
         }
     }
@@ -95,7 +95,7 @@ fn speed(workers: &[WorkerReport]) -> Option<Chart> {
         ("16 s or more", 16_000),
     ];
     let mut counts = [0.0; BANDS.len()];
-    for median in workers.iter().filter_map(|worker| worker.median_ms) {
+    for median in workers.iter().filter_map(|worker| worker.work.median_ms) {
         counts[BANDS.partition_point(|&(_, from)| from <= median) - 1] += 1.0;
     }
     let bars = Bars::new(

@@ -133,7 +133,7 @@ async fn check_names_each_broken_rule_and_file() {
         ("UPDATE tasks SET options = '{shiny}' RETURNING true", "outside the options"),
         (
             "WITH back AS (UPDATE workers SET excluded_at = NULL)
-             UPDATE places SET worker_id = NULL, answer_id = NULL, assignment_id = NULL RETURNING true",
+             UPDATE places SET worker_id = NULL, answer_id = NULL, value = NULL, assignment_id = NULL RETURNING true",
             "an answer left waiting beside a free place",
         ),
     ];
