@@ -107,7 +107,8 @@ DECLARE
     enrolled assignments;
 BEGIN
     LOOP
-        SELECT id INTO worker FROM workers WHERE (study_id, platform, external_id) = (study, scope, name);
+        -- The lock waits for an erasure, after which this is someone new.
+        SELECT id INTO worker FROM workers WHERE (study_id, platform, external_id) = (study, scope, name) FOR KEY SHARE;
         EXIT WHEN FOUND;
         INSERT INTO workers (study_id, platform, external_id, source) VALUES (study, scope, name, kind)
         ON CONFLICT (study_id, platform, external_id) DO NOTHING RETURNING id INTO worker;

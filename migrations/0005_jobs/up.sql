@@ -25,3 +25,7 @@ CREATE TABLE jobs (
 );
 CREATE INDEX unfinished_jobs ON jobs (id) WHERE state IN ('queued', 'running');
 CREATE INDEX jobs_by_study ON jobs (study_id, kind, id);
+
+-- The hash of the file that each finished run has on the models' shelf.
+CREATE VIEW run_files AS
+SELECT study_id, id, file FROM jobs, coalesce(result->>'file', result->>'credits_file') AS file WHERE file IS NOT NULL;

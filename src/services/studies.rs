@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::figures::{self, Figure};
 use super::{Actor, App, Error, Result, images, vocabulary};
 use crate::domain::image::NewImage;
+use crate::domain::question::Question;
 use crate::domain::settings::{self, Settings};
 use crate::domain::study::{self, Study, StudyState};
 use crate::domain::text;
@@ -128,6 +129,13 @@ pub async fn overview(app: &App, study: &Study) -> Result<Overview> {
         open_reports: store::reports::open(&mut conn, study.id).await?.len(),
         progress,
     })
+}
+
+pub async fn has_votes(app: &App, study: &Study) -> Result<bool> {
+    Ok(
+        store::answers::any_counted(&mut app.db.connect().await?, study.id, Question::Prominence)
+            .await?,
+    )
 }
 
 pub async fn set_state(

@@ -77,6 +77,14 @@ pub async fn counted(
     .bind(study).bind(question).all(conn).await
 }
 
+pub async fn any_counted(conn: &mut Conn, study: StudyId, question: Question) -> Result<bool> {
+    sql("SELECT EXISTS (SELECT FROM counted_answers WHERE study_id = $1 AND question = $2)")
+        .bind(study)
+        .bind(question)
+        .one(conn)
+        .await
+}
+
 /// Counted or not.
 pub async fn count_given(conn: &mut Conn, study: StudyId, question: Question) -> Result<i64> {
     sql("SELECT count(*) FROM answers a JOIN tasks t ON t.id = a.task_id WHERE t.study_id = $1 AND t.question = $2")

@@ -38,6 +38,7 @@ impl Transfer {
         self.texts("SELECT version::text FROM __diesel_schema_migrations ORDER BY 1")
     }
 
+    /// Not the unlogged ones, which hold only what can be counted again.
     pub fn tables(&mut self) -> Result<Vec<Table>> {
         let rows = self.0.query(
             "SELECT quote_ident(relname), string_agg(quote_ident(attname), ', ' ORDER BY attnum)
@@ -69,7 +70,7 @@ impl Transfer {
         self.texts(
             "SELECT unnest(ARRAY[original, display]) FROM images
              UNION SELECT folder FROM releases WHERE withdrawn_at IS NULL
-             UNION SELECT file FROM jobs, coalesce(result->>'file', result->>'credits_file') AS file WHERE file IS NOT NULL",
+             UNION SELECT file FROM run_files",
         )
     }
 

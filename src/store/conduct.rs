@@ -39,8 +39,8 @@ pub async fn each_worker(
 
 pub async fn typed_texts(conn: &mut Conn, study: StudyId) -> Result<Vec<String>> {
     sql(
-        "SELECT value FROM answers a JOIN tasks t ON t.id = a.task_id
-         WHERE t.study_id = $1 AND t.question = 'discovery' AND a.role = 'work' ORDER BY a.id",
+        "SELECT DISTINCT ON (a.task_id, a.worker_id) value FROM answers a JOIN tasks t ON t.id = a.task_id
+         WHERE t.study_id = $1 AND t.question = 'discovery' AND a.role = 'work' ORDER BY a.task_id, a.worker_id, a.id DESC",
     )
     .bind(study)
     .all(conn)

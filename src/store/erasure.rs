@@ -16,13 +16,15 @@ pub async fn anonymise(conn: &mut Conn, worker: WorkerId) -> Result<()> {
              AND jsonb_path_exists(c.detail, '$.** ? (@ == $id)', jsonb_build_object('id', w.external_id))",
         "UPDATE links l SET invitee = w.pseudonym, revoked_at = coalesce(l.revoked_at, now()) FROM workers w
          WHERE w.id = $1 AND l.invitee IS NOT NULL AND l.id IN (SELECT link_id FROM assignments WHERE worker_id = $1)",
+        "SELECT FROM assignments WHERE worker_id = $1 ORDER BY id FOR UPDATE",
+        // This waits for a lease in flight, so that its assignment is seen below.
+        "UPDATE workers SET external_id = pseudonym, erased_at = now(), practised_at = NULL, failed_tries = 0,
+                            excluded_at = now(), exclusion_reason = 'erased on request' WHERE id = $1",
         "UPDATE assignments SET external_id = NULL
          WHERE worker_id = $1 AND link_id NOT IN (SELECT link_id FROM recruitments)",
         // A Prolific submission's id stays, or the ledger could not be matched to the work.
         "UPDATE assignments SET return_url = NULL, feedback = NULL, credit_due_at = NULL,
                                 token = DEFAULT, code = DEFAULT WHERE worker_id = $1",
-        "UPDATE workers SET external_id = pseudonym, erased_at = now(), practised_at = NULL, failed_tries = 0,
-                            excluded_at = now(), exclusion_reason = 'erased on request' WHERE id = $1",
         "DELETE FROM consents WHERE worker_id = $1",
         "DELETE FROM reports WHERE worker_id = $1",
         "UPDATE audit_log SET detail = jsonb_build_object('worker', w.pseudonym) FROM workers w

@@ -27,14 +27,17 @@ from_row!(Kept {
     packed
 });
 
-/// A snapshot's time, and how many changes to the study it sees.
-pub type Moment = (DateTime<Utc>, i64);
+/// A snapshot's time, and how many changes to the study and erased workers it sees.
+pub type Moment = (DateTime<Utc>, i64, i64);
 
 pub async fn moment(snapshot: &mut Conn, study: StudyId) -> Result<Moment> {
-    sql("SELECT now(), count(*) FROM audit_log WHERE study_id = $1")
-        .bind(study)
-        .one(snapshot)
-        .await
+    sql(
+        "SELECT now(), (SELECT count(*) FROM audit_log WHERE study_id = $1),
+                (SELECT count(*) FROM workers WHERE study_id = $1 AND erased_at IS NOT NULL)",
+    )
+    .bind(study)
+    .one(snapshot)
+    .await
 }
 
 pub async fn get(conn: &mut Conn, study: StudyId, name: &str) -> Result<Option<Kept>> {
@@ -69,21 +72,35 @@ pub async fn is_recent(
     .await
 }
 
-/// A later count that another server has kept stays.
+/// Not if a worker has been erased since, or another server has kept a later count.
 pub async fn put(
     conn: &mut Conn,
     study: StudyId,
     name: &str,
-    (as_of, changes): Moment,
+    (as_of, changes, erased): Moment,
     seconds: f64,
     packed: Bytes,
 ) -> Result<usize> {
-    sql("INSERT INTO figures AS f VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (study_id, name) DO UPDATE
+    sql("INSERT INTO figures AS f SELECT $1, $2, $3, $4, $5, $6, $7
+         WHERE $8 = (SELECT count(*) FROM workers WHERE study_id = $1 AND erased_at IS NOT NULL)
+         ON CONFLICT (study_id, name) DO UPDATE
          SET release = $3, changes = $4, as_of = $5, seconds = $6, packed = $7 WHERE f.as_of <= $5")
-        .bind(study).bind(name).bind(RELEASE).bind(changes).bind(as_of).bind(seconds).bind(packed).execute(conn).await
+    .bind(study)
+    .bind(name)
+    .bind(RELEASE)
+    .bind(changes)
+    .bind(as_of)
+    .bind(seconds)
+    .bind(packed)
+    .bind(erased)
+    .execute(conn)
+    .await
 }
 
+/// For an erasure. A count in flight waits for its end, and so learns of it.
 pub async fn forget(conn: &mut Conn, study: StudyId) -> Result<usize> {
+    conn.run("LOCK TABLE figures IN SHARE ROW EXCLUSIVE MODE")
+        .await?;
     sql("DELETE FROM figures WHERE study_id = $1")
         .bind(study)
         .execute(conn)

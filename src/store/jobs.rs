@@ -202,11 +202,8 @@ pub async fn results(
 
 /// The hashes of the files that finished runs have on the models' shelf.
 pub async fn files(conn: &mut Conn, study: StudyId) -> Result<Vec<(RunId, String)>> {
-    sql(
-        "SELECT id, file FROM jobs, coalesce(result->>'file', result->>'credits_file') AS file
-         WHERE study_id = $1 AND file IS NOT NULL ORDER BY id",
-    )
-    .bind(study)
-    .all(conn)
-    .await
+    sql("SELECT id, file FROM run_files WHERE study_id = $1 ORDER BY id")
+        .bind(study)
+        .all(conn)
+        .await
 }

@@ -36,8 +36,8 @@ pub(super) fn resample(units: &[Unit], width: usize) -> Option<Resamples> {
     let size = tasks.min(LARGEST_RESAMPLE);
     let resample = |group: u64| {
         let mut drawn = vec![[0_u16; LANES]; units.len()];
-        for lane in 0..LANES {
-            let mut rng = ChaCha8Rng::seed_from_u64(group * LANES as u64 + lane as u64);
+        for (lane, seed) in (0..LANES).zip(group * LANES as u64..) {
+            let mut rng = ChaCha8Rng::seed_from_u64(seed);
             for _ in 0..size {
                 drawn[unit_of_task[rng.random_range(0..tasks as u32) as usize] as usize][lane] += 1;
             }

@@ -123,7 +123,7 @@ impl Frame {
         age.map_or_else(String::new, |age| {
 let moment = age.as_of.format("%H:%M:%S UTC on %-d %B");
 if age.outdated {
-format!("Figures as of {moment}, before the latest change. They are being counted again, so reload in a moment.")
+format!("Figures as of {moment}, before the latest change. They are being counted again.")
 } else {
 format!("Figures as of {moment}. A study this large is counted again in the background.")
 }

@@ -6,6 +6,7 @@ use prominent::domain::paging::Paging;
 use prominent::domain::question::Question::Prominence;
 use prominent::services::browsing::{self, Split, TaskFilter};
 use prominent::services::{App, agreement, progress, quality, studies, worker_review};
+use prominent::store::{self, types::Bytes};
 use serde_json::{Value, json};
 
 use crate::support::{Project, Server, Worker};
@@ -89,7 +90,7 @@ async fn every_figure(app: &App) -> Value {
 async fn kept_figures_equal_fresh_ones_and_go_when_damaged_or_a_worker_is_erased() {
     let (project, server, key) = large();
     for n in 0..7 {
-        let mut worker = Worker::arrive(&server, &key, &format!("judge-{n}")).await;
+        let worker = Worker::arrive(&server, &key, &format!("judge-{n}")).await;
         worker.answer_all(["tall", "shiny", "formal"][n % 3]).await;
     }
     project.run("study pause s");
@@ -104,10 +105,7 @@ async fn kept_figures_equal_fresh_ones_and_go_when_damaged_or_a_worker_is_erased
     );
     assert_eq!(every_figure(&page).await, fresh);
     assert!(page.figures_age().is_some());
-    for packed in project
-        .rows::<prominent::store::types::Bytes>("SELECT packed FROM figures")
-        .await
-    {
+    for packed in project.rows::<Bytes>("SELECT packed FROM figures").await {
         let text = String::from_utf8(zstd::decode_all(&packed.0[..]).unwrap()).unwrap();
         assert!(!text.contains("judge-"), "{text}");
     }
@@ -117,7 +115,20 @@ async fn kept_figures_equal_fresh_ones_and_go_when_damaged_or_a_worker_is_erased
         .await;
     assert_eq!(every_figure(&app.for_page()).await, fresh);
 
+    let study = studies::find(&app, "s").await.unwrap().id;
+    let mut conn = app.db.connect().await.unwrap();
+    let before = store::figures::moment(&mut conn, study).await.unwrap();
     project.run("worker erase s judge-6 --yes");
+    store::figures::put(
+        &mut conn,
+        study,
+        "in flight",
+        before,
+        1.0,
+        Bytes(Vec::new()),
+    )
+    .await
+    .unwrap();
     assert_eq!(
         (
             project.count("figures").await,

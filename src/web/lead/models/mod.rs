@@ -8,7 +8,6 @@ use serde::Deserialize;
 
 use super::Frame;
 use crate::domain::ids::RunId;
-use crate::domain::question::Question;
 use crate::domain::run::{Run, RunState};
 use crate::learning::Route;
 use crate::services::jobs::{self, Finished, Job};
@@ -47,10 +46,7 @@ impl ModelsPage {
 }
 
 pub async fn list(at: Access, frame: Frame) -> Result<Html> {
-    let progress = studies::overview(&at.app, &at.study).await?.progress;
-    let has_votes = progress
-        .iter()
-        .any(|row| row.question == Question::Prominence && row.answered > 0);
+    let has_votes = studies::has_votes(&at.app, &at.study).await?;
     let mut runs = jobs::list(&at.app, &at.study).await?;
     runs.sort_by_key(|run| std::cmp::Reverse(run.id));
     runs.truncate(MOST_RUNS_LISTED);

@@ -1,20 +1,21 @@
 //! Each worker's record, with any flags. A flag changes nothing: the lead decides.
 
+mod reader;
+
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::ballots::option_labels;
+use self::reader::Reader;
 use super::figures::{self, Figure};
 use super::{App, Result, blocking};
-use crate::domain::ids::{TaskId, WorkerId};
-use crate::domain::question::Question;
+use crate::domain::ids::WorkerId;
+
 use crate::domain::showing::Role;
 use crate::domain::study::Study;
 use crate::domain::worker::Worker;
-use crate::stats::quality::{self, Answered, CheckKind, Checked, Conduct, Crowd, Flag};
-use crate::stats::words;
-use crate::store::conduct::Work;
+use crate::stats::quality::{CheckKind, Checked, Conduct, Crowd, Flag};
+
 use crate::store::{self, Conn};
 
 #[derive(Clone, Debug, Serialize)]
@@ -106,100 +107,6 @@ impl Figure for Records {
             .map(|((worker, record), flags)| (worker, Record { flags, ..record }));
         Ok(Self(flagged.collect()))
     }
-}
-
-/// Turns stored answers into options by number.
-struct Reader {
-    /// In order, each with its index in `forms`.
-    tasks: Vec<(TaskId, usize)>,
-    /// A question's index, and the option that each answer is.
-    forms: Vec<(usize, HashMap<String, usize>)>,
-}
-
-impl Reader {
-    async fn load(snapshot: &mut Conn, study: &Study) -> Result<(Self, Vec<quality::Question>)> {
-        let vocabulary = store::attributes::vocabulary(snapshot, study.id).await?;
-        let all_forms = store::ballots::forms(snapshot, study.id, Question::ALL).await?;
-        let texts = store::conduct::typed_texts(snapshot, study.id).await?;
-        let (mut tasks, mut forms, mut questions) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, &question) in Question::ALL.iter().enumerate() {
-            let own = || all_forms.iter().filter(|form| form.question == question);
-            let (typed, labels) = match question {
-                Question::Discovery => typed_options(&texts, &study.settings.noun),
-                Question::Prominence => {
-                    let is_offered = |name: &String| own().any(|form| form.options.contains(name));
-                    let offered = vocabulary
-                        .0
-                        .iter()
-                        .filter(|a| !a.retired || is_offered(&a.name));
-                    (
-                        HashMap::new(),
-                        offered.map(|attribute| attribute.name.clone()).collect(),
-                    )
-                }
-                _ => (HashMap::new(), option_labels(question, &vocabulary)),
-            };
-            for form in own() {
-                tasks.extend(form.tasks.iter().map(|&task| (task, forms.len())));
-                let names = if question == Question::Prominence {
-                    &labels
-                } else {
-                    &form.options
-                };
-                forms.push((
-                    index,
-                    names
-                        .iter()
-                        .cloned()
-                        .zip(0..)
-                        .chain(typed.clone())
-                        .collect(),
-                ));
-            }
-            questions.push(quality::Question {
-                name: question.as_str(),
-                labels,
-                typed: question == Question::Discovery,
-                fastest_ms: fastest_ms(question),
-            });
-        }
-        tasks.sort_unstable();
-        Ok((Self { tasks, forms }, questions))
-    }
-
-    fn answers(&self, work: &Work) -> Vec<Answered> {
-        let answered = |(n, task): (usize, &TaskId)| {
-            let at = self.tasks.binary_search_by_key(task, |&(id, _)| id).ok()?;
-            let (question, options) = &self.forms[self.tasks[at].1];
-            Some(Answered {
-                question: *question,
-                task: task.0,
-                option: *options.get(&work.answers[n])?,
-                position: work.option_places[n].map(|place| place as usize),
-                elapsed_ms: work.elapsed_ms[n].map(|ms| ms as u32),
-            })
-        };
-        work.tasks.iter().enumerate().filter_map(answered).collect()
-    }
-}
-
-/// Seeing something and pressing one of two keys takes a person about 0.4 s at best, and each
-/// doubling of the options adds to that. These limits lie below what a practised worker reaches.
-fn fastest_ms(question: Question) -> u32 {
-    match question {
-        Question::Comparison | Question::Presence => 350,
-        _ => 600,
-    }
-}
-
-/// Each text's option, and the options' labels.
-fn typed_options(texts: &[String], noun: &str) -> (HashMap<String, usize>, Vec<String>) {
-    let (options, mut labels) =
-        words::as_options(&Vec::from_iter(texts.iter().map(String::as_str)), noun);
-    let wordless = labels.len();
-    labels.push("(no word)".into());
-    let options = options.into_iter().map(|option| option.unwrap_or(wordless));
-    (texts.iter().cloned().zip(options).collect(), labels)
 }
 
 async fn checks(snapshot: &mut Conn, study: &Study) -> Result<HashMap<WorkerId, Vec<Checked>>> {
