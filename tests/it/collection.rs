@@ -267,20 +267,20 @@ async fn the_database_finds_one_wrong_row_among_thousands() {
     for (statement, refusal) in [
         (
             "INSERT INTO answers (task_id, worker_id, value)
-             SELECT task_id, worker_id, CASE id WHEN 500 THEN 'purple' ELSE value END FROM answers",
+             SELECT task_id, worker_id, CASE id % 10000 WHEN 500 THEN 'purple' ELSE value END FROM answers",
             "among its task's options",
         ),
         (
             "INSERT INTO answers (task_id, worker_id, value)
-             SELECT CASE id WHEN 500 THEN 0 ELSE task_id END, worker_id, value FROM answers",
+             SELECT CASE id % 10000 WHEN 500 THEN 0 ELSE task_id END, worker_id, value FROM answers",
             "among its task's options",
         ),
         (
-            "UPDATE places SET value = CASE answer_id WHEN 500 THEN 'shiny' ELSE value END",
+            "UPDATE places SET value = CASE answer_id % 10000 WHEN 500 THEN 'shiny' ELSE value END",
             "must match its answer",
         ),
         (
-            "UPDATE places SET answer_id = CASE answer_id WHEN 500 THEN 0 ELSE answer_id END",
+            "UPDATE places SET answer_id = CASE answer_id % 10000 WHEN 500 THEN 0 ELSE answer_id END",
             "must match its answer",
         ),
         (
@@ -288,10 +288,8 @@ async fn the_database_finds_one_wrong_row_among_thousands() {
             "only an imported answer",
         ),
     ] {
-        let error = format!(
-            "{:?}",
-            project.try_rows::<i32>(statement).await.unwrap_err()
-        );
+        let outcome = project.try_rows::<i32>(statement).await;
+        let error = format!("{:?}", outcome.expect_err(statement));
         assert!(error.contains(refusal), "{statement}: {error}");
     }
 }
@@ -356,7 +354,7 @@ async fn the_database_itself_refuses_what_no_route_should_do() {
             "images and attributes",
         ),
         (
-            "UPDATE tasks SET right_image = 9999",
+            "UPDATE tasks SET right_image = right_image + 1",
             "cannot change its subject",
         ),
         ("DELETE FROM images", "never deleted"),
