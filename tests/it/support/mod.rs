@@ -50,6 +50,8 @@ pub fn http() -> reqwest::Client {
         .tls_certs_only([]);
     builder
         .redirect(reqwest::redirect::Policy::none())
+        // A test that waits on a command does not see the server close an idle connection.
+        .pool_idle_timeout(std::time::Duration::from_secs(10))
         .build()
         .unwrap()
 }
