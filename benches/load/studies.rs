@@ -87,8 +87,7 @@ pub fn measure(project: &Project, line: &str) {
 /// Waits until the server has counted the figures of a study that asks one question. Returns the seconds.
 pub async fn figures_counted(project: &Project) -> f64 {
     let started = Instant::now();
-    let current =
-        "figures f WHERE changes = (SELECT count(*) FROM audit_log WHERE study_id = f.study_id)";
+    let current = "figures WHERE changes = counted_changes(study_id)";
     while project.count(current).await < 5 {
         assert!(
             started.elapsed().as_secs() < 120,

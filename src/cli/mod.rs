@@ -214,6 +214,9 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
+    if matches!(cli.command, Command::Serve(_) | Command::Demo(_)) {
+        crate::web::keep_memory_small();
+    }
     cli.logging.start();
     let config = Config {
         data_dir: cli.data_dir.unwrap_or_else(config::default_data_dir),

@@ -48,10 +48,11 @@ word_enum! {
     ReportReason { Broken = "broken", Offensive = "offensive" }
 }
 
-/// The id by which a worker knows a task. It says nothing of the task, so checks cannot be told
+/// Gives a position the id by which a worker knows a task. It says nothing of the task, so checks cannot be told
 /// from work, and it is of no use with another assignment's token.
-pub fn task_handle(token: &str, position: i32) -> String {
-    format!("{}{position:04x}", handle_prefix(token))
+pub fn task_handles(token: &str) -> impl Fn(i32) -> String + use<> {
+    let prefix = handle_prefix(token);
+    move |position| format!("{prefix}{position:04x}")
 }
 
 pub fn position_of(token: &str, handle: &str) -> Option<i32> {

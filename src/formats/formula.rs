@@ -10,7 +10,12 @@ const CELL_BREAKS: [char; 4] = [';', '\t', '\n', '\r'];
 const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
 pub(super) fn guard(text: &str) -> Cow<'_, str> {
-    if !text.contains(FORMULA_STARTS) {
+    // This settles nearly every cell of an export by its first byte, and a quick look at the rest.
+    let starts_plainly = text
+        .as_bytes()
+        .first()
+        .is_none_or(u8::is_ascii_alphanumeric);
+    if starts_plainly && !text.bytes().any(|byte| CELL_BREAKS.contains(&byte.into())) {
         return Cow::Borrowed(text);
     }
     let pieces = text.split_inclusive(CELL_BREAKS);

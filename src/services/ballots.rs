@@ -144,14 +144,13 @@ impl Ballots {
         );
         store::ballots::each_task(snapshot, study.id, question, |places| {
             let (task, before) = (places[0].0, new.voters.len());
-            for (worker, value) in places.iter().filter_map(|(_, answer)| answer.as_ref()) {
+            for (worker, value) in places.iter().filter_map(|&(_, answer)| answer) {
                 let place = own_options
                     .get(&task)
                     .and_then(|options| options.iter().position(|option| option == value));
-                new.voters.push(workers.index(*worker));
-                new.choices.push(
-                    words.index_of(place.map_or(value.as_str(), |place| DOMINANCE_LABELS[place])),
-                );
+                new.voters.push(workers.index(worker));
+                new.choices
+                    .push(words.index_of(place.map_or(value, |place| DOMINANCE_LABELS[place])));
             }
             let answers = new.voters.len() - before;
             new.tasks.extend((answers > 0).then_some((

@@ -21,7 +21,7 @@ pub struct Upkeep(HashMap<StudyId, (i64, Instant)>);
 impl Upkeep {
     /// Cheap unless a study has changed, or has gone unchecked for long.
     pub async fn run(&mut self, app: &App) -> Result<()> {
-        let studies = store::audit::lengths(&mut app.db.connect().await?).await?;
+        let studies = store::figures::changes(&mut app.db.connect().await?).await?;
         for (id, changes) in studies {
             let is_known = |(seen, at): &(i64, Instant)| {
                 *seen == changes && at.elapsed().as_secs_f64() < UNVIEWED_SECONDS

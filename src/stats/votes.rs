@@ -23,7 +23,11 @@ pub struct Votes {
 impl Votes {
     /// `options` counts what could be chosen, whether or not anyone chose it.
     pub fn new(mut votes: Vec<Vote>, options: usize) -> Self {
-        votes.sort_unstable();
+        // They mostly come task by task, and then the first sort only checks.
+        votes.sort_unstable_by_key(|vote| vote.task);
+        for task in votes.chunk_by_mut(|a, b| a.task == b.task) {
+            task.sort_unstable();
+        }
         let span = |of: fn(&Vote) -> u32| votes.iter().map(of).max().map_or(0, |m| m as usize + 1);
         Self {
             tasks: span(|vote| vote.task),

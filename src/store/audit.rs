@@ -62,10 +62,3 @@ pub async fn page(conn: &mut Conn, study: StudyId, paging: Paging) -> Result<Pag
             .await?;
     Ok(Page::new(entries, total, paging))
 }
-
-/// Each study that is not archived, with its number of entries.
-pub async fn lengths(conn: &mut Conn) -> Result<Vec<(StudyId, i64)>> {
-    sql("SELECT id, (SELECT count(*) FROM audit_log WHERE study_id = s.id) FROM studies s WHERE state <> 'archived'")
-        .all(conn)
-        .await
-}

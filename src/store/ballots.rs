@@ -3,12 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::sql::{from_row, sql};
+use super::types::Bytes;
 use super::{Conn, Result};
 use crate::domain::ids::{StudyId, TaskId, WorkerId};
 use crate::domain::question::Question;
 
 /// A task, and one of its places: the counted answer there with its worker, if there is one.
-pub type Place = (TaskId, Option<(WorkerId, String)>);
+pub type Place<'a> = (TaskId, Option<(WorkerId, &'a str)>);
 
 /// Hands over each task's places, in the order of tasks and then of workers.
 pub async fn each_task(
@@ -18,28 +19,36 @@ pub async fn each_task(
     mut visit: impl FnMut(&[Place]) + Send,
 ) -> Result<()> {
     // A row for each task would cost more than its places, and one row for all would be huge.
+    // Arrays take half as long again as these packed columns. No text holds a NUL.
     let query = sql("SELECT stretch.* FROM (
              SELECT min(id) AS first, max(id) AS last FROM tasks WHERE study_id = $1 AND question = $2 GROUP BY id / 2048 ORDER BY 1
          ) t, LATERAL (
-             SELECT array_agg(task_id) AS tasks, array_agg(worker_id) AS workers, array_agg(value) AS answers FROM places
+             SELECT string_agg(int8send(task_id), '') AS tasks,
+                    string_agg(int8send(CASE WHEN answer_id IS NULL THEN 0 ELSE worker_id END), '') AS voters,
+                    string_agg(textsend(coalesce(value, '')), decode('00', 'hex')) AS answers
+             FROM places
              WHERE task_id BETWEEN first AND last AND study_id = $1 AND question = $2 HAVING count(*) > 0
          ) stretch ORDER BY first");
     query
         .bind(study)
         .bind(question)
-        .stream(
-            conn,
-            |(tasks, workers, values): (Vec<TaskId>, Vec<Option<_>>, Vec<Option<_>>)| {
-                let answers = workers
-                    .into_iter()
-                    .zip(values)
-                    .map(|(worker, value)| Option::zip(worker, value));
-                let mut places: Vec<Place> = tasks.into_iter().zip(answers).collect();
-                places.sort_unstable();
-                places.chunk_by(|a, b| a.0 == b.0).for_each(&mut visit);
-            },
-        )
+        .stream(conn, |(tasks, voters, values): (Bytes, Bytes, Bytes)| {
+            let values = String::from_utf8_lossy(&values.0);
+            let answers = ids(&voters).zip(values.split('\0'));
+            let answers = answers.map(|(id, value)| (id != 0).then_some((WorkerId(id), value)));
+            let mut places: Vec<Place> = ids(&tasks).map(TaskId).zip(answers).collect();
+            places.sort_by_key(|place| place.0);
+            for task in places.chunk_by_mut(|a, b| a.0 == b.0) {
+                task.sort_unstable();
+                visit(task);
+            }
+        })
         .await
+}
+
+fn ids(packed: &Bytes) -> impl Iterator<Item = i64> {
+    let (ids, _) = packed.0.as_chunks();
+    ids.iter().copied().map(i64::from_be_bytes)
 }
 
 /// Tasks that ask one question, and offer the same options to the same number of judges.

@@ -31,10 +31,8 @@ from_row!(Kept {
 pub type Moment = (DateTime<Utc>, i64, i64);
 
 pub async fn moment(snapshot: &mut Conn, study: StudyId) -> Result<Moment> {
-    sql(
-        "SELECT now(), (SELECT count(*) FROM audit_log WHERE study_id = $1),
-                (SELECT count(*) FROM workers WHERE study_id = $1 AND erased_at IS NOT NULL)",
-    )
+    sql("SELECT now(), counted_changes($1),
+                (SELECT count(*) FROM workers WHERE study_id = $1 AND erased_at IS NOT NULL)")
     .bind(study)
     .one(snapshot)
     .await
@@ -42,7 +40,7 @@ pub async fn moment(snapshot: &mut Conn, study: StudyId) -> Result<Moment> {
 
 pub async fn get(conn: &mut Conn, study: StudyId, name: &str) -> Result<Option<Kept>> {
     sql("SELECT *, date_part('epoch', now() - as_of) AS age_seconds,
-                changes <> (SELECT count(*) FROM audit_log WHERE study_id = $1) AS outdated
+                changes <> counted_changes($1) AS outdated
          FROM figures WHERE study_id = $1 AND name = $2 AND release = $3")
     .bind(study)
     .bind(name)
@@ -60,7 +58,7 @@ pub async fn is_recent(
 ) -> Result<bool> {
     sql("SELECT EXISTS (
              SELECT FROM figures f WHERE study_id = $1 AND name = $2 AND release = $3
-               AND changes = (SELECT count(*) FROM audit_log WHERE study_id = $1)
+               AND changes = counted_changes($1)
                AND (as_of > now() - $4 * interval '1 second' OR NOT EXISTS (
                    SELECT FROM assignments a JOIN links l ON l.id = a.link_id
                    WHERE l.study_id = $1 AND coalesce(a.finished_at, a.expires_at) > f.as_of)))")
@@ -110,4 +108,11 @@ pub async fn forget(conn: &mut Conn, study: StudyId) -> Result<usize> {
 pub async fn has_places(conn: &mut Conn, study: StudyId, at_least: i64) -> Result<bool> {
     sql("SELECT coalesce(sum(greatest(judges, 1)), 0) >= $2 FROM (SELECT judges FROM tasks WHERE study_id = $1 LIMIT $2) some_tasks")
         .bind(study).bind(at_least).one(conn).await
+}
+
+/// Each study that is not archived, with the number of changes that bear on its figures.
+pub async fn changes(conn: &mut Conn) -> Result<Vec<(StudyId, i64)>> {
+    sql("SELECT id, counted_changes(id) FROM studies WHERE state <> 'archived'")
+        .all(conn)
+        .await
 }

@@ -12,7 +12,7 @@ pub mod routing;
 mod server;
 mod traffic;
 
-pub use server::Server;
+pub use server::{Server, keep_memory_small};
 
 /// Every route that the server has.
 pub fn endpoints() -> Vec<routing::Endpoint> {

@@ -24,7 +24,6 @@ pub struct Server(actix_web::dev::Server, App, Data<Traffic>);
 impl Server {
     pub fn new(app: App, listener: TcpListener, config: ServerConfig) -> Result<Self> {
         make_room_for_a_crowd(&listener);
-        give_memory_back();
         let traffic = Data::new(Traffic::new(config.clone()));
         let (shared_app, shared_traffic, config) =
             (Data::new(app.clone()), traffic.clone(), Data::new(config));
@@ -92,13 +91,16 @@ fn make_room_for_a_crowd(listener: &TcpListener) {
     let _ = listen(listener, Backlog::MAXCONN);
 }
 
-/// Left to itself, glibc keeps as much on every thread as the largest count or model there ever took.
-fn give_memory_back() {
+/// Left to itself, glibc has eight heaps a core, and keeps as much in each as the largest count or
+/// model there ever took. Call this before any thread starts.
+pub fn keep_memory_small() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     #[allow(unsafe_code)]
     // SAFETY: `mallopt` takes two integers and holds the allocator's lock. If it fails, nothing changes.
     unsafe {
-        use nix::libc::{M_MMAP_THRESHOLD, M_TRIM_THRESHOLD, mallopt};
+        use nix::libc::{M_ARENA_MAX, M_MMAP_THRESHOLD, M_TRIM_THRESHOLD, mallopt};
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        mallopt(M_ARENA_MAX, cores as i32);
         mallopt(M_MMAP_THRESHOLD, 1 << 20);
         mallopt(M_TRIM_THRESHOLD, 2 << 20);
     }

@@ -2,7 +2,7 @@
 
 use super::present::Presenter;
 use super::views::{AssignmentView, Receipt, SubmitForm};
-use crate::domain::assignment::{Assignment, AssignmentState, task_handle};
+use crate::domain::assignment::{Assignment, AssignmentState, task_handles};
 use crate::domain::link::Link;
 use crate::domain::panel::Ending;
 use crate::domain::showing::Showing;
@@ -112,6 +112,7 @@ impl Seat {
         } else {
             AssignmentState::Working
         };
+        let handle = task_handles(token);
         Ok(AssignmentView {
             expires_in_s: self
                 .assignment
@@ -122,7 +123,7 @@ impl Seat {
             total,
             tasks: open
                 .iter()
-                .map(|showing| presenter.view(task_handle(token, showing.position), showing))
+                .map(|showing| presenter.view(handle(showing.position), showing))
                 .collect(),
             receipt,
             ..self.waiting(state)

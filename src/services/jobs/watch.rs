@@ -78,7 +78,7 @@ fn lower_priority() {
     #[allow(unsafe_code)]
     // SAFETY: `nice` takes an integer and touches no memory. If it fails, the priority stays.
     unsafe {
-        nix::libc::nice(5);
+        nix::libc::nice(19);
     }
 }
 

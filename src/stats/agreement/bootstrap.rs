@@ -36,10 +36,15 @@ pub(super) fn resample(units: &[Unit], width: usize) -> Option<Resamples> {
     let size = tasks.min(LARGEST_RESAMPLE);
     let resample = |group: u64| {
         let mut drawn = vec![[0_u16; LANES]; units.len()];
+        let mut draws = vec![0_u32; size];
         for (lane, seed) in (0..LANES).zip(group * LANES as u64..) {
-            let mut rng = ChaCha8Rng::seed_from_u64(seed);
-            for _ in 0..size {
-                drawn[unit_of_task[rng.random_range(0..tasks as u32) as usize] as usize][lane] += 1;
+            // In passes of their own, the look-ups overlap and do not wait for each other.
+            ChaCha8Rng::seed_from_u64(seed).fill(&mut draws[..]);
+            for draw in &mut draws {
+                *draw = unit_of_task[((u64::from(*draw) * tasks as u64) >> 32) as usize];
+            }
+            for &unit in &draws {
+                drawn[unit as usize][lane] += 1;
             }
         }
         let sums = sums(

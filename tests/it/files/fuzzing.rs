@@ -157,7 +157,7 @@ fn amounts_and_task_ids() {
     fuzz("an amount", b"1234.50", |bytes| {
         money::parse_minor(&String::from_utf8_lossy(bytes)).is_ok()
     });
-    let handle = assignment::task_handle("0123456789abcdef", 12);
+    let handle = assignment::task_handles("0123456789abcdef")(12);
     let position =
         |bytes: &[u8]| assignment::position_of("0123456789abcdef", &String::from_utf8_lossy(bytes));
     fuzz("a task id", handle.as_bytes(), |bytes| {

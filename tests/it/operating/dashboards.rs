@@ -21,8 +21,7 @@ fn large() -> (Project, Server, String) {
 
 /// Waits for the server's count, and then marks it as slow, which puts the next one off.
 async fn counted_slowly(project: &Project) {
-    let current =
-        "figures WHERE changes = (SELECT count(*) FROM audit_log WHERE study_id IS NOT NULL)";
+    let current = "figures WHERE changes = counted_changes(study_id)";
     for _ in 0..600 {
         if project.count(current).await == 5 {
             project
@@ -49,6 +48,7 @@ async fn kept_figures_are_dated_and_follow_a_leads_change() {
         .answer_all("tall")
         .await;
     drop(server);
+    project.run("link s --invite bo");
 
     let app = project.app().await;
     let page = app.for_page();
