@@ -143,7 +143,7 @@ pub async fn two_thousand_at_once() {
 
     drop(server);
     let server = project.serve("--no-rate-limit");
-    for seed in 0..200 {
+    for seed in 0..600 {
         project.run(&format!(
             "train t --ranker imported --model auto --detach --seed {seed}"
         ));

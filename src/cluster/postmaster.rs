@@ -15,13 +15,16 @@ use nix::unistd::{Pid, geteuid};
 use super::layout::{Layout, ROLE, SOCKET_NAME};
 use super::{POLL, STOP_LIMIT, binaries};
 
-const SETTINGS: [&str; 8] = [
+const SETTINGS: [&str; 10] = [
     "listen_addresses=",
     "port=5432",
     "max_connections=200",
     "shared_buffers=256MB",
     "work_mem=16MB",
     "max_wal_size=2GB",
+    // So that the log of a large import is written on another core, as it grows.
+    "wal_buffers=32MB",
+    "wal_writer_delay=20ms",
     "jit=off",
     "log_checkpoints=off",
 ];
