@@ -37,6 +37,15 @@ impl Votes {
         }
     }
 
+    /// For task numbers with gaps, which it closes without a table of them.
+    pub(super) fn renumbering_tasks(mut votes: Vec<Vote>, options: usize) -> Self {
+        votes.sort_unstable_by_key(|vote| vote.task);
+        for (own, task) in votes.chunk_by_mut(|a, b| a.task == b.task).zip(0..) {
+            own.iter_mut().for_each(|vote| vote.task = task);
+        }
+        Self::new(votes, options)
+    }
+
     /// From `(task, worker, option)` rows with any ids, such as the database's.
     ///
     /// Also returns the task ids and the worker ids, each in the order of its indices.

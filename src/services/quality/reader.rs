@@ -91,7 +91,7 @@ impl Reader {
             let (question, options) = &self.forms[self.tasks[at].1];
             Some(Answered {
                 question: *question,
-                task: task.0,
+                task: at as u32,
                 option: *options.get(&work.answers[n])?,
                 position: work.option_places[n].map(|place| place as usize),
                 elapsed_ms: work.elapsed_ms[n].map(|ms| ms as u32),

@@ -25,7 +25,7 @@ fn collect(workers: &mut [Worker], looks: &[Look], pairs: usize, seed: u64) -> V
             let Reply::Chose(option) = workers[at].answer(&shown) else {
                 panic!("typed a vote")
             };
-            let (task, elapsed_ms) = (task as i64, Some(workers[at].elapsed_ms()));
+            let (task, elapsed_ms) = (task as u32, Some(workers[at].elapsed_ms()));
             conduct[at].answers.push(Answered {
                 question: 0,
                 task,

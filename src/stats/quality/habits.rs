@@ -39,9 +39,10 @@ pub(super) fn same_position(answers: &[Answered], questions: &[Question]) -> Opt
         let placed = answers
             .iter()
             .filter(|a| a.question == question && a.position.is_some());
-        let (position, times) = most_common(placed.clone().filter_map(|a| a.position))?;
+        let (position, times) =
+            Tally::of(placed.clone().filter_map(|a| a.position)).most_common()?;
         // Where a word keeps its place, the word's own test knows how often it is due.
-        let moved = times > most_common(placed.clone().map(|a| a.option))?.1;
+        let moved = times > Tally::of(placed.clone().map(|a| a.option)).most_common()?.1;
         let all = placed.count();
         (moved && is_habit(times, all, 0.5)).then(|| Flag {
             signal: Signal::SamePosition,
@@ -62,23 +63,18 @@ pub(super) fn same_word(
 ) -> Vec<Option<Flag>> {
     let (mut flags, trust) = (vec![None; workers], vec![1.0; workers]);
     for (votes, question) in votes.iter().zip(questions) {
-        let mut chosen = Vec::from_iter(votes.per_worker().into_iter().map(Vec::with_capacity));
-        chosen.resize(workers, Vec::new());
-        votes
-            .all()
-            .iter()
-            .for_each(|vote| chosen[vote.worker as usize].push(vote.option));
-        let favourites: Vec<_> = chosen
-            .iter()
-            .map(|c| most_common(c.iter().map(|&option| option as usize)))
-            .collect();
+        let mut tallies = vec![Tally::default(); workers];
+        for vote in votes.all() {
+            tallies[vote.worker as usize].add(vote.option as usize);
+        }
+        let favourites = Vec::from_iter(tallies.iter().map(Tally::most_common));
         let mut due = vec![0.0; workers];
         Forecast::fit(votes, &trust).visit(|vote, chance| {
             let worker = vote.worker as usize;
             due[worker] += favourites[worker].map_or(0.0, |(word, _)| chance(word));
         });
         for (worker, favourite) in favourites.into_iter().enumerate() {
-            let (all, due) = (chosen[worker].len(), due[worker]);
+            let (all, due) = (tallies[worker].all(), due[worker]);
             if let Some((word, times)) = favourite.filter(|f| is_habit(f.1, all, due / all as f64))
             {
                 let (word, name) = (&question.labels[word], question.name);
@@ -103,9 +99,28 @@ fn is_habit(times: usize, all: usize, expected_share: f64) -> bool {
         && luck() < LUCK
 }
 
-/// The commonest value, and how often it occurs.
-fn most_common(values: impl Iterator<Item = usize>) -> Option<(usize, usize)> {
-    let mut counts = BTreeMap::new();
-    values.for_each(|value| *counts.entry(value).or_insert(0) += 1);
-    counts.into_iter().max_by_key(|&(_, count)| count)
+/// How often each value came.
+#[derive(Clone, Default)]
+struct Tally(BTreeMap<u32, u32>);
+
+impl Tally {
+    fn of(values: impl Iterator<Item = usize>) -> Self {
+        let mut tally = Self::default();
+        values.for_each(|value| tally.add(value));
+        tally
+    }
+
+    fn add(&mut self, value: usize) {
+        *self.0.entry(value as u32).or_insert(0) += 1;
+    }
+
+    fn all(&self) -> usize {
+        self.0.values().sum::<u32>() as usize
+    }
+
+    /// The value, and how often it came.
+    fn most_common(&self) -> Option<(usize, usize)> {
+        let (&value, &times) = self.0.iter().max_by_key(|&(_, times)| times)?;
+        Some((value as usize, times as usize))
+    }
 }

@@ -13,7 +13,7 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Indexer, Vote, Votes};
+use super::{Vote, Votes};
 
 /// All that one worker did.
 #[derive(Clone, Debug, Default)]
@@ -27,7 +27,8 @@ pub struct Conduct {
 pub struct Answered {
     /// An index into the questions.
     pub question: usize,
-    pub task: i64,
+    /// Any number that tells the tasks apart.
+    pub task: u32,
     /// An index into the question's labels, with any swap of sides undone.
     pub option: usize,
     /// Where the option stood on the worker's screen.
@@ -85,7 +86,7 @@ pub enum Signal {
 pub struct Crowd {
     questions: Vec<Question>,
     /// By question.
-    votes: Vec<(Indexer<i64>, Vec<Vote>)>,
+    votes: Vec<Vec<Vote>>,
     /// By worker.
     checks: Vec<Vec<Checked>>,
     habits: Vec<[Option<Flag>; 2]>,
@@ -104,9 +105,8 @@ impl Crowd {
     pub fn add(&mut self, Conduct { answers, checks }: Conduct) {
         let worker = self.checks.len() as u32;
         for answer in &answers {
-            let (tasks, votes) = &mut self.votes[answer.question];
-            votes.push(Vote {
-                task: tasks.index(answer.task),
+            self.votes[answer.question].push(Vote {
+                task: answer.task,
                 worker,
                 option: answer.option as u32,
             });
@@ -122,7 +122,8 @@ impl Crowd {
     pub fn flags(self) -> Vec<Vec<Flag>> {
         let by_question = self.votes.into_iter().zip(&self.questions);
         let votes = Vec::from_iter(
-            by_question.map(|((_, votes), question)| Votes::new(votes, question.labels.len())),
+            by_question
+                .map(|(votes, question)| Votes::renumbering_tasks(votes, question.labels.len())),
         );
         let mut flags = checks::flags(&self.checks);
         let same_word = habits::same_word(&votes, &self.questions, flags.len());

@@ -15,7 +15,7 @@ fn question(options: usize) -> [Question; 1] {
 fn answers(count: usize, mut option: impl FnMut(usize) -> usize) -> Conduct {
     let answer = |task| Answered {
         question: 0,
-        task: task as i64,
+        task: task as u32,
         option: option(task),
         position: None,
         elapsed_ms: Some(2000),
