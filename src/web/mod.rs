@@ -7,12 +7,14 @@ pub mod crowd;
 pub mod errors;
 pub mod format;
 pub mod lead;
+mod memory;
 mod monitoring;
 pub mod routing;
 mod server;
 mod traffic;
 
-pub use server::{Server, keep_memory_small};
+pub use memory::keep_memory_small;
+pub use server::Server;
 
 /// Every route that the server has.
 pub fn endpoints() -> Vec<routing::Endpoint> {

@@ -91,21 +91,6 @@ fn make_room_for_a_crowd(listener: &TcpListener) {
     let _ = listen(listener, Backlog::MAXCONN);
 }
 
-/// Left to itself, glibc has eight heaps a core, and keeps as much in each as the largest count or
-/// model there ever took. Call this before any thread starts.
-pub fn keep_memory_small() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    #[allow(unsafe_code)]
-    // SAFETY: `mallopt` takes two integers and holds the allocator's lock. If it fails, nothing changes.
-    unsafe {
-        use nix::libc::{M_ARENA_MAX, M_MMAP_THRESHOLD, M_TRIM_THRESHOLD, mallopt};
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        mallopt(M_ARENA_MAX, cores as i32);
-        mallopt(M_MMAP_THRESHOLD, 1 << 20);
-        mallopt(M_TRIM_THRESHOLD, 2 << 20);
-    }
-}
-
 async fn every_second(mut chore: impl AsyncFnMut() -> Result<()>) {
     loop {
         tokio::time::sleep(Duration::from_secs(1)).await;
