@@ -11,6 +11,9 @@ use crate::domain::secret::Secret;
 use crate::formats;
 use crate::services::{Error, OnProgress, Result};
 
+/// A longer cell sticks out, and does not widen every other row.
+const WIDEST_COLUMN: usize = 200;
+
 /// A line on standard error.
 pub fn note(text: &str) {
     let _ = writeln!(std::io::stderr(), "{}", harmless(text));
@@ -37,6 +40,7 @@ pub fn table<const N: usize>(
         let width = cells()
             .chain([header[column]])
             .map(|cell| cell.chars().count())
+            .filter(|&width| width <= WIDEST_COLUMN)
             .max();
         (width.unwrap_or(0), cells().all(is_number))
     });

@@ -1,8 +1,12 @@
 //! Rules for the text that people type.
 
+use rapidfuzz::distance::osa;
 use unicode_normalization::UnicodeNormalization;
 
 use super::Invalid;
+
+/// In bytes. Longer text is no slip of any name, and comparing it with each would take long.
+pub const LONGEST_SUGGESTED_FOR: usize = 2_000;
 
 /// One trimmed line of at most `limit` characters, in composed form. It may be empty.
 pub fn line(what: &str, text: &str, limit: usize) -> Result<String, Invalid> {
@@ -42,16 +46,19 @@ pub fn folded(name: &str) -> String {
 
 /// " Did you mean …?" for the closest candidate, or nothing when none is close.
 pub fn suggestion<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
-    let wanted = folded(wanted);
+    if wanted.len() > LONGEST_SUGGESTED_FOR {
+        return String::new();
+    }
+    let wanted = osa::BatchComparator::new(folded(wanted).chars());
+    let close = osa::Args::default().score_cutoff(0.6);
     candidates
         .into_iter()
-        .map(|name| {
-            (
-                strsim::normalized_damerau_levenshtein(&wanted, &folded(name)),
+        .filter_map(|name| {
+            Some((
+                wanted.normalized_similarity_with_args(folded(name).chars(), &close)?,
                 name,
-            )
+            ))
         })
-        .filter(|(likeness, _)| *likeness >= 0.6)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, name)| format!(" Did you mean {name:?}?"))
         .unwrap_or_default()

@@ -35,6 +35,10 @@ pub struct NewAttribute {
 
 pub const MAX_ATTRIBUTES: usize = 200;
 
+pub fn too_many() -> String {
+    format!("a study can have {MAX_ATTRIBUTES} attributes, which is the limit; give fewer")
+}
+
 impl Vocabulary {
     pub fn active(&self) -> impl Iterator<Item = &Attribute> {
         self.0.iter().filter(|attribute| !attribute.retired)
@@ -88,6 +92,9 @@ impl NewAttribute {
                 continue;
             }
             let at_line = |problem: String| Invalid(format!("line {}: {problem}", index + 1));
+            if attributes.len() == MAX_ATTRIBUTES {
+                return Err(at_line(too_many()));
+            }
             let (name, help) = line.trim().split_once(['|', '\t']).unwrap_or((line, ""));
             let new = Self::parse(name, help).map_err(|problem| at_line(problem.0))?;
             if attributes

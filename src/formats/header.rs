@@ -151,7 +151,7 @@ impl Header {
     }
 
     fn describe_missing(&self, column: &str) -> String {
-        match nearest(column, self.others().map(|(_, name)| name)) {
+        match nearest(column, self.others().map(|(_, name)| (name, fold(name)))) {
             Some(name) => format!("\"{column}\" (did you mean it by {}?)", quoted(name)),
             None => format!("\"{column}\""),
         }

@@ -1,5 +1,8 @@
 //! How much a file may hold. Each limit is far above real use, and is checked before memory is spent.
 
+use std::cell::Cell;
+use std::io;
+
 pub const MIB: u64 = 1 << 20;
 /// A table's bytes, unpacked.
 pub const LARGEST_TABLE: u64 = 4096 * MIB;
@@ -9,6 +12,11 @@ pub const MOST_COLUMNS: usize = 100_000;
 pub const LONGEST_ROW: usize = 16 << 20;
 /// A workbook or an array file, unpacked, since much of it is held in memory.
 pub const LARGEST_IN_MEMORY: u64 = 1024 * MIB;
+
+/// A workbook is opened anew for each sheet that may hold the table.
+pub const MOST_SHEETS: usize = 100;
+/// What keeping a row costs beyond its text, or a MATLAB cell beyond its numbers.
+pub(super) const ROW_OVERHEAD: u64 = 64;
 
 pub const LARGEST_IMAGE: u64 = 100 * MIB;
 /// A zip of images, unpacked.
@@ -23,10 +31,38 @@ pub fn unpacked(packed: u64, ceiling: u64) -> u64 {
     (packed.saturating_mul(MOST_EXPANSION).max(ALWAYS_UNPACKED)).min(ceiling)
 }
 
+/// How much more a file may unpack to. Formats can repeat a value without storing it again, so a
+/// reader counts what it makes, and not only what it decompresses.
+pub(super) struct Room {
+    limit: u64,
+    used: Cell<u64>,
+}
+
+impl Room {
+    pub fn for_file(size: u64) -> Self {
+        Self {
+            limit: unpacked(size, u64::MAX),
+            used: Cell::new(0),
+        }
+    }
+
+    pub fn take(&self, bytes: u64) -> io::Result<()> {
+        self.used.set(self.used.get().saturating_add(bytes));
+        self.check()
+    }
+
+    pub fn check(&self) -> io::Result<()> {
+        match self.used.get() > self.limit {
+            true => Err(io::Error::other(unpacks_too_far(self.limit))),
+            false => Ok(()),
+        }
+    }
+}
+
 pub fn unpacks_too_far(limit: u64) -> String {
     format!(
         "it unpacks to more than {} MiB, the limit for a file of its size. \
-         Unpack it yourself, or split it.",
+         Save it uncompressed (a table as CSV), or split it.",
         limit / MIB
     )
 }
@@ -50,6 +86,20 @@ pub(super) fn row_too_long(line: usize) -> String {
     format!(
         "row {line} is longer than the limit of {} MiB. Is a quotation mark left open there, \
          or is this no table?",
+        LONGEST_ROW >> 20
+    )
+}
+
+pub(super) fn row_too_large(line: usize) -> String {
+    format!(
+        "row {line} unpacks to more than the limit of {} MiB. Leave out its longest values.",
+        LONGEST_ROW >> 20
+    )
+}
+
+pub(super) fn names_too_long() -> String {
+    format!(
+        "the names of its columns, with one for each item of a list, pass the limit of {} MiB. Shorten them.",
         LONGEST_ROW >> 20
     )
 }

@@ -54,7 +54,11 @@ pub enum Blanks {
 pub fn numeric_columns(table: &Table) -> Result<Vec<(usize, String)>, FileError> {
     let mut columns: Vec<_> = table.other_columns().map(|c| (c, false)).collect();
     table.read(|row| {
-        for ((position, _), numeric) in &mut columns {
+        let width = row.width();
+        for ((position, _), numeric) in columns
+            .iter_mut()
+            .take_while(|((position, _), _)| *position < width)
+        {
             *numeric = *numeric || parse(row.at(*position)).is_some();
         }
         Ok(())

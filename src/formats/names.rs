@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
+use rapidfuzz::distance::osa;
 use unicode_normalization::UnicodeNormalization;
 
 use super::error::quoted;
+use crate::domain::text::LONGEST_SUGGESTED_FOR;
 
 /// A message lists the choices when there are no more than this.
 const MOST_LISTED: usize = 12;
@@ -13,7 +15,8 @@ const MOST_LISTED: usize = 12;
 #[derive(Clone, Debug)]
 pub struct Names<T> {
     what: &'static str,
-    names: Vec<String>,
+    /// Each with its folded spelling.
+    names: Vec<(String, String)>,
     exact: HashMap<String, T>,
     /// `None` where two different things fold to one spelling.
     folded: HashMap<String, Option<T>>,
@@ -33,12 +36,13 @@ impl<T: Copy + PartialEq> Names<T> {
         };
         for (name, value) in entries {
             let name = name.into();
-            let meaning = known.folded.entry(fold(&name)).or_insert(Some(value));
+            let folded = fold(&name);
+            let meaning = known.folded.entry(folded.clone()).or_insert(Some(value));
             if *meaning != Some(value) {
                 *meaning = None;
             }
             known.exact.insert(name.clone(), value);
-            known.names.push(name);
+            known.names.push((name, folded));
         }
         known
     }
@@ -64,13 +68,19 @@ impl<T: Copy + PartialEq> Names<T> {
         if self.folded.contains_key(&fold(typed)) {
             return format!("{shown} could be several names. Write it exactly, with its capitals.");
         }
-        let advice = match nearest(typed, self.names.iter().map(String::as_str)) {
+        let advice = match nearest(
+            typed,
+            self.names
+                .iter()
+                .map(|(name, folded)| (name.as_str(), folded)),
+        ) {
             Some(name) => format!(" Did you mean {}?", quoted(name)),
             None if self.names.is_empty() => " There are none yet.".to_owned(),
             None if self.names.len() <= MOST_LISTED => {
-                format!(" Use one of: {}.", self.names.join(", "))
+                let names = Vec::from_iter(self.names.iter().map(|(name, _)| name.as_str()));
+                format!(" Use one of: {}.", names.join(", "))
             }
-            None => format!(" Names look like {}.", quoted(&self.names[0])),
+            None => format!(" Names look like {}.", quoted(&self.names[0].0)),
         };
         format!("{shown} is not {}.{advice}", self.what)
     }
@@ -85,23 +95,32 @@ pub fn fold(name: &str) -> String {
 }
 
 /// The candidate that a slip of the hand, another folder or a lost extension would explain.
+/// Each comes with its [`fold`]ed spelling.
 pub(super) fn nearest<'a>(
     typed: &str,
-    candidates: impl Iterator<Item = &'a str>,
+    candidates: impl Iterator<Item = (&'a str, impl AsRef<str>)>,
 ) -> Option<&'a str> {
+    if typed.len() > LONGEST_SUGGESTED_FOR {
+        return None;
+    }
     let typed = fold(typed);
     let most_slips = (typed.chars().count() / 3).clamp(1, 3);
+    let (distance, few) = (
+        osa::BatchComparator::new(typed.chars()),
+        osa::Args::default().score_cutoff(most_slips),
+    );
+    let typed_stem = stem(&typed);
     candidates
-        .filter_map(|candidate| {
-            let folded = fold(candidate);
-            let slips = if stem(&folded) == stem(&typed) {
+        .filter_map(|(candidate, folded)| {
+            let folded = folded.as_ref();
+            let slips = if stem(folded) == typed_stem {
                 0
             } else if folded.len().abs_diff(typed.len()) > 4 * most_slips {
                 return None;
             } else {
-                strsim::osa_distance(&typed, &folded)
+                distance.distance_with_args(folded.chars(), &few)?
             };
-            (slips <= most_slips).then_some((slips, candidate))
+            Some((slips, candidate))
         })
         .min_by_key(|&(slips, _)| slips)
         .map(|(_, candidate)| candidate)

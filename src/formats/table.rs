@@ -194,6 +194,11 @@ impl Row<'_> {
         self.record.cell(position)
     }
 
+    /// The cells up to the last that holds anything.
+    pub fn width(&self) -> usize {
+        self.record.width()
+    }
+
     /// The row's line in the file, from 1.
     pub fn number(&self) -> usize {
         self.record.line

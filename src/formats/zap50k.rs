@@ -104,9 +104,10 @@ fn with_variables<T>(
     understand: impl Fn(&Variable) -> Option<Vec<T>>,
 ) -> Result<Vec<T>, FileError> {
     let refuse = |reason: String| FileError::whole(&path.display().to_string(), reason);
-    let bytes = File::open(path).and_then(|file| whole(Input::File(&file)));
-    let variables = mat::read(&bytes.map_err(|error| refuse(error.to_string()))?);
-    let variables = variables.map_err(refuse)?;
+    let read =
+        File::open(path).and_then(|file| Ok((whole(Input::File(&file))?, file.metadata()?.len())));
+    let (bytes, size) = read.map_err(|error| refuse(error.to_string()))?;
+    let variables = mat::read(&bytes, size).map_err(refuse)?;
     let mut all = Vec::new();
     for wanted in names {
         let found = variables.iter().find(|(name, _)| name == wanted);

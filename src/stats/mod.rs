@@ -9,6 +9,7 @@ pub mod confusion;
 pub mod position;
 pub mod quality;
 pub mod ranking;
+mod spelling;
 mod tally;
 mod votes;
 pub mod words;

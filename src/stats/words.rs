@@ -8,6 +8,8 @@ use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use super::spelling::Spellings;
+
 /// One word or short phrase.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Candidate {
@@ -47,29 +49,24 @@ pub fn candidates<W: Ord>(answers: &[(W, &str)], noun: &str) -> Vec<Candidate> {
     let mut groups: Vec<(String, Vec<usize>)> = by_key.into_iter().collect();
     groups.sort_by_key(|(_, members)| Reverse(members.len()));
 
-    let mut merged: Vec<(String, Candidate)> = Vec::new();
+    let mut merged: Vec<Candidate> = Vec::new();
+    let mut spellings = Spellings::default();
     for (key, members) in groups {
-        match merged
-            .iter_mut()
-            .find(|(common, _)| is_misspelling(&key, common))
-        {
-            Some((_, candidate)) => candidate.answers.extend(members),
+        match spellings.find(&key) {
+            Some(common) => merged[common].answers.extend(members),
             None => {
-                let word = plainest(members.iter().map(|&at| phrases[at].as_str()));
-                merged.push((
-                    key,
-                    Candidate {
-                        word,
-                        mentions: 0,
-                        workers: 0,
-                        variants: vec![],
-                        answers: members,
-                    },
-                ));
+                spellings.add(key);
+                merged.push(Candidate {
+                    word: plainest(members.iter().map(|&at| phrases[at].as_str())),
+                    mentions: 0,
+                    workers: 0,
+                    variants: vec![],
+                    answers: members,
+                });
             }
         }
     }
-    let count = |(_, candidate): (String, Candidate)| {
+    let count = |candidate: Candidate| {
         let members = || candidate.answers.iter().copied();
         let variants = by_frequency(members().map(|at| phrases[at].as_str()));
         Candidate {
@@ -178,17 +175,6 @@ fn stem(word: &str) -> String {
         letters.pop();
     }
     letters.into_iter().collect()
-}
-
-/// One letter dropped, added or swapped with its neighbour. A changed letter counts only in a long
-/// word, because in a short one it usually makes another word: "plain" and "plaid".
-fn is_misspelling(rare: &str, common: &str) -> bool {
-    if rare.len().abs_diff(common.len()) > 1 || rare.chars().next() != common.chars().next() {
-        return false;
-    }
-    let length = rare.chars().count().min(common.chars().count());
-    let changed = || strsim::hamming(rare, common) == Ok(1);
-    length >= 5 && strsim::osa_distance(rare, common) == 1 && (length >= 8 || !changed())
 }
 
 /// The shortest form that is not a rarity: "tall" over "taller", but not the slip "tal".

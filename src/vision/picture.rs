@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::io::Cursor;
+use std::sync::Mutex;
 
 use image::codecs::jpeg::JpegEncoder;
 use image::metadata::Orientation;
@@ -11,6 +12,16 @@ use super::{resize, truncation};
 
 /// The most pixels that an image may have. A 200-megapixel phone photo is past it, a 108 is not.
 pub const MAX_PIXELS: u64 = 120_000_000;
+
+/// Scaling takes memory by an image's length, however thin it is.
+pub const MAX_SIDE: u32 = 1_000_000;
+
+/// Decoded. It halves the pixels of an image with 16 bits a channel.
+const MAX_BYTES: u64 = 4 * MAX_PIXELS;
+
+/// Images past this are decoded one at a time, or memory would grow with the cores.
+const LARGE_PIXELS: u64 = 25_000_000;
+static DECODING_LARGE: Mutex<()> = Mutex::new(());
 
 /// The longest side of the copy that workers see.
 pub const DISPLAY_SIDE: u32 = 1024;
@@ -25,17 +36,22 @@ pub fn decode(bytes: &[u8]) -> Result<RgbImage, PictureError> {
     }
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut limits = Limits::default();
-    // A 16-bit pixel with transparency takes eight bytes.
-    limits.max_alloc = Some(MAX_PIXELS * 8);
+    limits.max_alloc = Some(MAX_BYTES);
     reader.limits(limits);
 
     let mut decoder = reader.into_decoder()?;
     let (width, height) = decoder.dimensions();
-    match u64::from(width) * u64::from(height) {
-        0 => return Err(PictureError::Damaged("it has no pixels".into())),
-        pixels if pixels > MAX_PIXELS => return Err(PictureError::TooLarge { width, height }),
-        _ => {}
+    let pixels = u64::from(width) * u64::from(height);
+    if pixels == 0 {
+        return Err(PictureError::Damaged("it has no pixels".into()));
+    } else if pixels > MAX_PIXELS {
+        return Err(PictureError::TooLarge { width, height });
+    } else if width.max(height) > MAX_SIDE {
+        return Err(PictureError::TooLong { width, height });
+    } else if decoder.total_bytes() > MAX_BYTES {
+        return Err(PictureError::TooMuchMemory);
     }
+    let _turn = (pixels > LARGE_PIXELS).then(|| DECODING_LARGE.lock());
     // Viewers ignore EXIF data that they cannot read.
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
     let mut image = DynamicImage::ImageRgb8(on_white(DynamicImage::from_decoder(decoder)?));
@@ -60,6 +76,8 @@ pub enum PictureError {
     UnsupportedFormat(String),
     Truncated,
     TooLarge { width: u32, height: u32 },
+    TooLong { width: u32, height: u32 },
+    TooMuchMemory,
     Damaged(String),
 }
 
@@ -78,6 +96,15 @@ impl fmt::Display for PictureError {
                  scale it down",
                 MAX_PIXELS / 1_000_000
             ),
+            Self::TooLong { width, height } => write!(
+                f,
+                "the image is {width} × {height} pixels, past the limit of {MAX_SIDE} on a side; scale it down"
+            ),
+            Self::TooMuchMemory => write!(
+                f,
+                "the image unpacks to more than the limit of {} MB; scale it down, or save it with 8 bits a channel",
+                MAX_BYTES / 1_000_000
+            ),
             Self::Damaged(detail) => write!(f, "the image is damaged ({detail}); {REPLACE}"),
         }
     }
@@ -87,7 +114,10 @@ impl std::error::Error for PictureError {}
 
 impl From<ImageError> for PictureError {
     fn from(error: ImageError) -> Self {
-        Self::Damaged(error.to_string().trim().to_owned())
+        match error {
+            ImageError::Limits(_) => Self::TooMuchMemory,
+            _ => Self::Damaged(error.to_string().trim().to_owned()),
+        }
     }
 }
 

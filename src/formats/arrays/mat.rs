@@ -6,7 +6,7 @@ use flate2::read::ZlibDecoder;
 
 use super::{Matrix, Packing};
 use crate::formats::input::{Bounded, damaged};
-use crate::formats::limits::{self, LARGEST_IN_MEMORY};
+use crate::formats::limits::{self, LARGEST_IN_MEMORY, ROW_OVERHEAD, Room};
 
 pub(super) const MAGIC: &[u8] = b"MATLAB ";
 const DEEPEST_CELL: usize = 8;
@@ -45,8 +45,8 @@ impl Variable {
     }
 }
 
-/// The file's variables, with their names.
-pub fn read(bytes: &[u8]) -> Result<Vec<(String, Variable)>, String> {
+/// The file's variables, with their names. `file_size` is from before any gzip was undone.
+pub fn read(bytes: &[u8], file_size: u64) -> Result<Vec<(String, Variable)>, String> {
     if !bytes.starts_with(b"MATLAB 5.0") {
         return Err(
             "this is no MATLAB file of version 5 to 7. Save it again with save(file, '-v7')."
@@ -56,37 +56,41 @@ pub fn read(bytes: &[u8]) -> Result<Vec<(String, Variable)>, String> {
     let broken = || damaged("MATLAB file", "a variable does not fit its stated size");
     let (header, rest) = bytes.split_at_checked(128).ok_or_else(broken)?;
     let big_endian = header.ends_with(b"MI");
-    let mut file = Elements { rest, big_endian };
-    let mut room = limits::unpacked(bytes.len() as u64, LARGEST_IN_MEMORY);
+    let room = &Room::for_file(file_size);
+    let mut file = Elements {
+        rest,
+        big_endian,
+        room,
+    };
+    let mut bytes_left = limits::unpacked(file_size, LARGEST_IN_MEMORY);
     let (mut variables, mut unpacked) = (Vec::new(), Vec::new());
     while !file.rest.is_empty() {
         let (kind, mut rest) = file.next().ok_or_else(broken)?;
         if kind == COMPRESSED {
             // A first pass meets the limit without holding anything.
-            let open = || Bounded::new(ZlibDecoder::new(rest), room);
+            let open = || Bounded::new(ZlibDecoder::new(rest), bytes_left);
             let size = io::copy(&mut open(), &mut io::sink()).map_err(|e| e.to_string())?;
             unpacked.clear();
             (open().read_to_end(&mut unpacked)).map_err(|e| e.to_string())?;
-            room -= size;
+            bytes_left -= size;
             let mut inner = Elements {
                 rest: &unpacked,
-                big_endian,
+                ..file
             };
             rest = inner.next().ok_or_else(broken)?.1;
         }
-        variables.push(
-            Elements { rest, big_endian }
-                .variable(0)
-                .ok_or_else(broken)?,
-        );
+        let variable = Elements { rest, ..file }.variable(0);
+        room.check().map_err(|error| error.to_string())?;
+        variables.push(variable.ok_or_else(broken)?);
     }
     Ok(variables)
 }
 
-/// A run of tagged elements.
+/// A run of tagged elements. Reading gives `None` where they are broken, or the room is used up.
 struct Elements<'a> {
     rest: &'a [u8],
     big_endian: bool,
+    room: &'a Room,
 }
 
 impl<'a> Elements<'a> {
@@ -131,6 +135,9 @@ impl<'a> Elements<'a> {
             12 => ('i', 8),
             13 => ('u', 8),
             UTF_8 => {
+                self.room
+                    .take(size_of::<f64>() as u64 * content.len() as u64)
+                    .ok()?;
                 let text = String::from_utf8_lossy(content);
                 return Some(text.chars().map(|c| u32::from(c).into()).collect());
             }
@@ -141,10 +148,11 @@ impl<'a> Elements<'a> {
             size,
             big_endian: self.big_endian,
         };
-        Some(packing.unpack(content))
+        packing.unpack(content, self.room).ok()
     }
 
     fn variable(mut self, depth: usize) -> Option<(String, Variable)> {
+        self.room.take(ROW_OVERHEAD).ok()?;
         let other = Some((String::new(), Variable::Other));
         if self.rest.is_empty() || depth > DEEPEST_CELL {
             return other;
@@ -162,10 +170,9 @@ impl<'a> Elements<'a> {
         let count = rows.checked_mul(columns)?;
         let name = String::from_utf8_lossy(self.next()?.1).into_owned();
         if class == CELL_CLASS {
-            let big_endian = self.big_endian;
             let cell = |_| {
                 let rest = self.next()?.1;
-                Some(Elements { rest, big_endian }.variable(depth + 1)?.1)
+                Some(Elements { rest, ..self }.variable(depth + 1)?.1)
             };
             let cells = (0..count).map(cell).collect::<Option<_>>()?;
             return Some((name, Variable::Cells(cells)));
@@ -175,6 +182,7 @@ impl<'a> Elements<'a> {
         if is_real {
             return Some((name, Variable::Numbers(matrix)));
         }
+        self.room.take(ROW_OVERHEAD * rows.min(count) as u64).ok()?;
         let text = |row: &[f64]| {
             let letters = row.iter().map(|&code| char::from_u32(code as u32));
             let text: String = letters.map(|c| c.unwrap_or('\u{fffd}')).collect();

@@ -11,7 +11,7 @@ use std::io::{self, Read};
 
 use super::error::FileError;
 use super::input::Input;
-use super::limits::{LARGEST_IN_MEMORY, MOST_COLUMNS, too_many_columns};
+use super::limits::{LARGEST_IN_MEMORY, MOST_COLUMNS, Room, too_many_columns};
 use super::names::Names;
 use mat::Variable;
 
@@ -47,11 +47,16 @@ pub fn read(
 ) -> Result<NamedRows, FileError> {
     let read = || {
         let bytes = whole(input).map_err(|error| error.to_string())?;
+        let size = input.size().map_err(|error| error.to_string())?;
         let rows = if bytes.starts_with(npy::MAGIC) {
             let names = names.ok_or(NO_NAMES)?;
-            fit(npy::read(&bytes)?, names, "a NumPy array".into())
+            fit(
+                npy::read(&bytes, &Room::for_file(size))?,
+                names,
+                "a NumPy array".into(),
+            )
         } else {
-            from_variables(mat::read(&bytes)?, names, variable)
+            from_variables(mat::read(&bytes, size)?, names, variable)
         }?;
         match rows.matrix.columns {
             0 => Err("its rows hold no numbers.".to_owned()),
@@ -195,7 +200,8 @@ struct Packing {
 }
 
 impl Packing {
-    fn unpack(self, bytes: &[u8]) -> Vec<f64> {
+    fn unpack(self, bytes: &[u8], room: &Room) -> io::Result<Vec<f64>> {
+        room.take((bytes.len() / self.size * size_of::<f64>()) as u64)?;
         let number = |bytes: &[u8]| {
             let append = |bits: u64, byte: &u8| bits << 8 | u64::from(*byte);
             let bits = match self.big_endian {
@@ -211,6 +217,6 @@ impl Packing {
                 _ => bits as f64,
             }
         };
-        bytes.chunks_exact(self.size).map(number).collect()
+        Ok(bytes.chunks_exact(self.size).map(number).collect())
     }
 }

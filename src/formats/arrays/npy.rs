@@ -2,10 +2,11 @@
 
 use super::{Matrix, Packing};
 use crate::formats::input::damaged;
+use crate::formats::limits::Room;
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 
-pub(super) fn read(bytes: &[u8]) -> Result<Matrix, String> {
+pub(super) fn read(bytes: &[u8], room: &Room) -> Result<Matrix, String> {
     let broken = |what: &str| damaged("NumPy file", what);
     let (header, data) = split(bytes).ok_or_else(|| broken("no header"))?;
     let after = |key: &str| Some(header.split_once(&format!("'{key}':"))?.1.trim_start());
@@ -30,7 +31,9 @@ pub(super) fn read(bytes: &[u8]) -> Result<Matrix, String> {
     if size != Some(data.len()) {
         return Err(broken("its size does not match its shape"));
     }
-    let values = packing.unpack(data);
+    let values = packing
+        .unpack(data, room)
+        .map_err(|error| error.to_string())?;
     if after("fortran_order").is_some_and(|order| order.starts_with("True")) {
         return Ok(Matrix::from_columns(rows, columns, &values));
     }

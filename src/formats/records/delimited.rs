@@ -24,7 +24,7 @@ pub(super) fn scan(text: impl Read, separator: u8, visit: Visit) -> io::Result<(
         let (line, raw) = reader.get_mut().take_row(length);
         record.line = line;
         record.runaway_quote = !is_properly_quoted(raw, &record.cells);
-        if (record.runaway_quote || !record.is_blank()) && visit(&record).is_break() {
+        if visit(&record)?.is_break() {
             return Ok(());
         }
     }
@@ -88,5 +88,10 @@ fn is_properly_quoted(raw: &[u8], cells: &StringRecord) -> bool {
     }
     let raw = String::from_utf8_lossy(raw);
     let mut spanning = cells.iter().filter(|cell| cell.contains(['\r', '\n']));
-    spanning.all(|cell| raw.contains(&format!("\"{}\"", cell.replace('"', "\"\""))))
+    // Cells come in order, so each search goes on where the last one ended.
+    let rest = spanning.try_fold(&*raw, |rest, cell| {
+        let quoted = format!("\"{}\"", cell.replace('"', "\"\""));
+        Some(rest.split_once(&quoted)?.1)
+    });
+    rest.is_some()
 }

@@ -5,10 +5,13 @@ use std::io::{self, BufRead, BufReader, Read};
 use encoding_rs::Encoding;
 use serde_json::{Map, Value};
 
-use super::named::{Cells, EachRow, part_name};
+use super::named::{Cells, EachRow};
 use crate::formats::input::Input;
-use crate::formats::limits::{self, LONGEST_ROW};
+use crate::formats::limits::{self, LONGEST_ROW, Room};
 use crate::formats::text;
+
+/// In one row. Parsed, each takes a hundred times the memory of its two brackets.
+const MOST_LISTS: usize = 1_000_000;
 
 type Object = Map<String, Value>;
 
@@ -19,22 +22,39 @@ pub(super) fn begins(start: &str) -> bool {
     marks.starts_with("{\"") || marks.starts_with("[{")
 }
 
-pub(super) fn scan(input: Input, encoding: &'static Encoding, each: EachRow) -> io::Result<()> {
+pub(super) fn scan(
+    input: Input,
+    encoding: &'static Encoding,
+    room: &Room,
+    each: EachRow,
+) -> io::Result<()> {
     let mut reader = BufReader::with_capacity(1 << 16, text::reader(input, encoding)?);
     // An object that was pretty-printed takes several lines.
     let (mut pending, mut first_line) = (String::new(), 1);
     let mut next_try = 0;
     for line in 1.. {
-        let room = (LONGEST_ROW + 1 - pending.len()) as u64;
-        let ended = reader.by_ref().take(room).read_line(&mut pending)? == 0;
+        let start = pending.len();
+        let most = (LONGEST_ROW + 1 - pending.len()) as u64;
+        let ended = reader.by_ref().take(most).read_line(&mut pending)? == 0;
         if pending.len() > LONGEST_ROW {
             return Err(io::Error::other(limits::row_too_long(first_line)));
         }
         if ended && pending.is_empty() {
             break;
         }
-        if pending.len() < next_try && !ended {
+        // Only a closing bracket can complete what the first line began.
+        let may_be_whole = line == first_line
+            || pending[start..]
+                .trim_end_matches(is_padding)
+                .ends_with(['}', ']']);
+        if (pending.len() < next_try || !may_be_whole) && !ended {
             continue;
+        }
+        if pending.len() > MOST_LISTS && pending.matches(['[', '{']).count() > MOST_LISTS {
+            return Err(io::Error::other(format!(
+                "what starts in row {first_line} holds more than {MOST_LISTS} lists and objects, which is the limit. \
+                 Write one object on each line."
+            )));
         }
         let rows = match parse(&pending) {
             Ok(rows) => rows,
@@ -50,11 +70,11 @@ pub(super) fn scan(input: Input, encoding: &'static Encoding, each: EachRow) -> 
             Err(error) => return Err(not_json(first_line, &error)),
         };
         for (offset, object) in rows.into_iter().enumerate() {
-            let mut cells = Cells::with_capacity(object.len());
+            let mut cells = Cells::new(room, object.len());
             for (name, value) in object {
-                flatten(name, value, &mut cells);
+                flatten(name, value, &mut cells)?;
             }
-            if each(first_line + offset, cells).is_break() {
+            if each(first_line + offset, cells)?.is_break() {
                 return Ok(());
             }
         }
@@ -65,8 +85,7 @@ pub(super) fn scan(input: Input, encoding: &'static Encoding, each: EachRow) -> 
 }
 
 fn parse(text: &str) -> serde_json::Result<Vec<Object>> {
-    // Files that were joined end to end repeat their byte-order mark.
-    let text = text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}' || c == '\0');
+    let text = text.trim_matches(is_padding);
     if is_fence(text) {
         Ok(Vec::new())
     } else if text.starts_with('[') {
@@ -76,6 +95,11 @@ fn parse(text: &str) -> serde_json::Result<Vec<Object>> {
             .into_iter()
             .collect()
     }
+}
+
+/// Files that were joined end to end repeat their byte-order mark.
+fn is_padding(c: char) -> bool {
+    c.is_whitespace() || c == '\u{feff}' || c == '\0'
 }
 
 fn is_fence(line: &str) -> bool {
@@ -91,15 +115,17 @@ fn not_json(first_line: usize, error: &serde_json::Error) -> io::Error {
     ))
 }
 
-fn flatten(name: String, value: Value, cells: &mut Cells) {
+fn flatten(name: String, value: Value, cells: &mut Cells) -> io::Result<()> {
     let text = match value {
         Value::Array(values) => {
-            let parts = values.into_iter().zip(1..);
-            return parts.for_each(|(value, n)| flatten(part_name(&name, n), value, cells));
+            let mut parts = values.into_iter().zip(1..);
+            return parts
+                .try_for_each(|(value, n)| flatten(cells.part_name(&name, n)?, value, cells));
         }
         Value::Object(fields) => {
-            let parts = fields.into_iter();
-            return parts.for_each(|(key, value)| flatten(part_name(&name, key), value, cells));
+            let mut parts = fields.into_iter();
+            return parts
+                .try_for_each(|(key, value)| flatten(cells.part_name(&name, key)?, value, cells));
         }
         Value::Null => String::new(),
         Value::String(text) => text,
@@ -110,5 +136,5 @@ fn flatten(name: String, value: Value, cells: &mut Cells) {
         },
         Value::Bool(truth) => truth.to_string(),
     };
-    cells.push((name, text));
+    cells.push(name, text)
 }

@@ -6,6 +6,7 @@ mod delimited;
 mod json_lines;
 mod named;
 mod parquet;
+mod parquet_size;
 mod workbook;
 
 use std::io;
@@ -15,6 +16,7 @@ use csv::StringRecord;
 use encoding_rs::Encoding;
 
 use super::input::Input;
+use super::limits::{ROW_OVERHEAD, Room};
 use super::text;
 
 /// One way to read a file as rows.
@@ -28,7 +30,8 @@ pub(super) enum Container {
     Parquet(Vec<String>),
 }
 
-type Visit<'a> = &'a mut dyn FnMut(&Record) -> ControlFlow<()>;
+/// It gets blank rows too, since they also take time to read.
+type Visit<'a> = &'a mut dyn FnMut(&Record) -> io::Result<ControlFlow<()>>;
 
 impl Container {
     /// The readings among which the header decides. The content tells the kind, never the name.
@@ -50,7 +53,8 @@ impl Container {
         }
         let encoding = text::encoding_of(input)?;
         if json_lines::begins(&encoding.decode(&start).0) {
-            let names = named::names(|visit| json_lines::scan(input, encoding, visit))?;
+            let room = Room::for_file(input.size()?);
+            let names = named::names(|each| json_lines::scan(input, encoding, &room, each))?;
             return Ok(vec![Self::JsonLines(encoding, names)]);
         }
         Ok(Vec::from(
@@ -59,16 +63,32 @@ impl Container {
     }
 
     /// Visits each row that is not blank, from the top. Named cells get a header as row 0.
-    pub fn scan(&self, input: Input, visit: Visit) -> io::Result<()> {
+    pub fn scan(
+        &self,
+        input: Input,
+        wanted: &mut dyn FnMut(&Record) -> ControlFlow<()>,
+    ) -> io::Result<()> {
+        let room = &Room::for_file(input.size()?);
+        let visit = &mut |record: &Record| {
+            room.take(ROW_OVERHEAD + record.size() as u64)?;
+            Ok(match record.is_blank() {
+                true => ControlFlow::Continue(()),
+                false => wanted(record),
+            })
+        };
         match self {
             Self::Delimited(encoding, separator) => {
                 delimited::scan(text::reader(input, encoding)?, *separator, visit)
             }
             Self::Sheet(name) => workbook::scan(input, name, visit),
-            Self::JsonLines(encoding, names) => {
-                named::as_rows(names, |each| json_lines::scan(input, encoding, each), visit)
+            Self::JsonLines(encoding, names) => named::as_rows(
+                names,
+                |each| json_lines::scan(input, encoding, room, each),
+                visit,
+            ),
+            Self::Parquet(names) => {
+                named::as_rows(names, |each| parquet::scan(input, room, each), visit)
             }
-            Self::Parquet(names) => named::as_rows(names, |each| parquet::scan(input, each), visit),
         }
     }
 
@@ -101,7 +121,6 @@ impl Container {
     }
 }
 
-/// One row that is not blank.
 #[derive(Default)]
 pub(super) struct Record {
     /// The line on which it starts, from 1.
@@ -134,8 +153,14 @@ impl Record {
         last.map_or(0, |index| index + 1)
     }
 
+    /// Its bytes as a line of text.
+    fn size(&self) -> usize {
+        self.cells.as_slice().len() + self.cells.len()
+    }
+
     fn is_blank(&self) -> bool {
         match self.width() {
+            _ if self.runaway_quote => false,
             0 => true,
             1 => self.cell(0).starts_with("```"),
             _ => false,

@@ -6,31 +6,34 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 
-use super::named::{self, Cells, EachRow, part_name};
+use super::named::{self, Cells, EachRow};
+use super::parquet_size::{self, ROWS_AT_ONCE};
 use crate::formats::input::Input;
-use crate::formats::limits::{self, LARGEST_TABLE, MOST_COLUMNS, MOST_ROWS};
+use crate::formats::limits::{self, LARGEST_TABLE, MOST_COLUMNS, MOST_ROWS, Room};
 
 pub(super) fn columns(input: Input) -> io::Result<Vec<String>> {
     let reader = open(input)?;
+    parquet_size::check(&*reader, input.size()?)?;
     let file = reader.metadata().file_metadata();
     let fields = file.schema().get_fields();
     if file.num_rows() == 0 || fields.iter().all(|field| field.is_primitive()) {
         return Ok(fields.iter().map(|field| field.name().into()).collect());
     }
-    named::names(|each| scan(input, each))
+    let room = Room::for_file(input.size()?);
+    named::names(|each| scan(input, &room, each))
 }
 
-pub(super) fn scan(input: Input, each: EachRow) -> io::Result<()> {
+pub(super) fn scan(input: Input, room: &Room, each: EachRow) -> io::Result<()> {
     let reader = open(input)?;
-    let mut rows = guarded(|| reader.get_row_iter(None))?;
+    let mut rows = guarded(|| reader.get_row_iter(None))?.with_batch_size(ROWS_AT_ONCE);
     let mut line = 0;
     while let Some(row) = guarded(|| rows.next().transpose())? {
-        let mut cells = Cells::with_capacity(row.len());
+        let mut cells = Cells::new(room, row.len());
         for (name, field) in row.into_columns() {
-            flatten(name, field, &mut cells);
+            flatten(name, field, &mut cells)?;
         }
         line += 1;
-        if each(line, cells).is_break() {
+        if each(line, cells)?.is_break() {
             break;
         }
     }
@@ -65,7 +68,7 @@ fn open(input: Input) -> io::Result<Box<dyn FileReader>> {
 }
 
 /// The library panics on some damaged files and rare types.
-fn guarded<T>(work: impl FnOnce() -> parquet::errors::Result<T>) -> io::Result<T> {
+pub(super) fn guarded<T>(work: impl FnOnce() -> parquet::errors::Result<T>) -> io::Result<T> {
     let cause = match catch_unwind(AssertUnwindSafe(work)) {
         Ok(Ok(value)) => return Ok(value),
         Ok(Err(error)) => error.to_string(),
@@ -77,15 +80,18 @@ fn guarded<T>(work: impl FnOnce() -> parquet::errors::Result<T>) -> io::Result<T
     )))
 }
 
-fn flatten(name: String, field: Field, cells: &mut Cells) {
+fn flatten(name: String, field: Field, cells: &mut Cells) -> io::Result<()> {
     let text = match field {
         Field::ListInternal(list) => {
-            let parts = list.elements().iter().zip(1..);
-            return parts.for_each(|(part, n)| flatten(part_name(&name, n), part.clone(), cells));
+            let mut parts = list.elements().iter().zip(1..);
+            return parts.try_for_each(|(part, n)| {
+                flatten(cells.part_name(&name, n)?, part.clone(), cells)
+            });
         }
         Field::Group(group) => {
-            let parts = group.into_columns().into_iter();
-            return parts.for_each(|(key, part)| flatten(part_name(&name, key), part, cells));
+            let mut parts = group.into_columns().into_iter();
+            return parts
+                .try_for_each(|(key, part)| flatten(cells.part_name(&name, key)?, part, cells));
         }
         Field::Null => String::new(),
         Field::Str(text) => text,
@@ -95,5 +101,5 @@ fn flatten(name: String, field: Field, cells: &mut Cells) {
         Field::Double(number) => number.to_string(),
         other => other.to_string(),
     };
-    cells.push((name, text));
+    cells.push(name, text)
 }

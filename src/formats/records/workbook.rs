@@ -8,7 +8,18 @@ use zip::ZipArchive;
 
 use super::{Record, Visit};
 use crate::formats::input::{Bounded, Input, damaged};
-use crate::formats::limits::{self, LARGEST_IN_MEMORY, MOST_COLUMNS};
+use crate::formats::limits::{
+    self, LARGEST_IN_MEMORY, LONGEST_ROW, MIB, MOST_COLUMNS, MOST_SHEETS,
+};
+
+/// The parts that the library keeps in memory, by how their names end, and how large each may be.
+const KEPT_PARTS: [(&str, u64); 5] = [
+    ("sharedstrings.xml", 128 * MIB),
+    ("styles.xml", 16 * MIB),
+    ("theme1.xml", 16 * MIB),
+    ("workbook.xml", 16 * MIB),
+    (".rels", 16 * MIB),
+];
 
 /// The sheets that a person sees on opening it.
 pub(super) fn sheets(input: Input) -> io::Result<Vec<String>> {
@@ -17,7 +28,13 @@ pub(super) fn sheets(input: Input) -> io::Result<Vec<String>> {
     let shown = workbook.sheets_metadata().iter().filter(|sheet| {
         sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible
     });
-    Ok(shown.map(|sheet| sheet.name.clone()).collect())
+    let names = Vec::from_iter(shown.map(|sheet| sheet.name.clone()));
+    if names.len() > MOST_SHEETS {
+        return Err(io::Error::other(format!(
+            "it shows more than {MOST_SHEETS} sheets, which is the limit. Hide those that are not needed."
+        )));
+    }
+    Ok(names)
 }
 
 pub(super) fn scan(input: Input, sheet: &str, visit: Visit) -> io::Result<()> {
@@ -28,7 +45,7 @@ pub(super) fn scan(input: Input, sheet: &str, visit: Visit) -> io::Result<()> {
         let cell = cells.next_cell().map_err(unreadable)?;
         let line = cell.as_ref().map(|cell| cell.get_position().0 as usize + 1);
         if line != Some(record.line) {
-            if !record.is_blank() && visit(&record).is_break() {
+            if visit(&record)?.is_break() {
                 return Ok(());
             }
             record.cells.clear();
@@ -41,8 +58,14 @@ pub(super) fn scan(input: Input, sheet: &str, visit: Visit) -> io::Result<()> {
             return Err(unreadable("its cells are out of order"));
         }
         record.line = line;
-        (record.cells.len()..column).for_each(|_| record.cells.push_field(""));
-        record.cells.push_field(&as_typed(cell.get_value()));
+        // A spreadsheet saves every cell that was ever formatted.
+        if *cell.get_value() != DataRef::Empty {
+            (record.cells.len()..column).for_each(|_| record.cells.push_field(""));
+            record.cells.push_field(&as_typed(cell.get_value()));
+        }
+        if record.size() > LONGEST_ROW {
+            return Err(io::Error::other(limits::row_too_large(line)));
+        }
     }
 }
 
@@ -60,8 +83,19 @@ fn check_archive(input: Input) -> io::Result<()> {
         return Err(io::Error::other(limits::unpacks_too_far(limit)));
     }
     for index in 0..archive.len() {
-        let mut part = Bounded::new(archive.by_index(index).map_err(unreadable)?, limit);
+        let entry = archive.by_index(index).map_err(unreadable)?;
+        let name = String::from_utf8_lossy(entry.name_raw()).to_lowercase();
+        let mut part = Bounded::new(entry, limit);
         io::copy(&mut part, &mut io::sink())?;
+        if let Some((kind, most)) = KEPT_PARTS
+            .iter()
+            .find(|(kind, most)| name.ends_with(kind) && part.read > *most)
+        {
+            return Err(io::Error::other(format!(
+                "its part {kind} unpacks to more than the limit of {} MiB. Save the table as CSV.",
+                most / MIB
+            )));
+        }
         limit -= part.read;
     }
     Ok(())

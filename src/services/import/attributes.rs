@@ -3,7 +3,7 @@
 use super::{Changes, Import, Known};
 use crate::describe::Wording;
 use crate::domain::text::{self, folded};
-use crate::domain::vocabulary::NewAttribute;
+use crate::domain::vocabulary::{MAX_ATTRIBUTES, NewAttribute, too_many};
 use crate::formats::{FileError, Layout, Names, Row, Table};
 use crate::services::applications::wording::{self, Phrases};
 use crate::services::{Result, vocabulary};
@@ -73,8 +73,12 @@ fn read(table: &Table) -> Result<Vec<Entry>> {
     ];
     let truths = Names::new("an answer to \"retired\"", truths);
     let [label, help, retired, more, less] = OPTIONAL.map(|name| table.optional_column(name));
-    let mut seen = Vec::new();
+    let (mut seen, mut rows) = (Vec::new(), 0);
     let mut entry = |row: &Row| {
+        rows += 1;
+        if rows > MAX_ATTRIBUTES {
+            return Err(format!("{}.", too_many()));
+        }
         let filled =
             |column: Option<usize>| column.map(|at| row.typed(at)).filter(|c| !c.is_empty());
         let help = help.map(|position| row.typed(position));

@@ -6,6 +6,7 @@ mod in_and_out;
 mod releases;
 mod resaved;
 mod round_trip;
+mod sizes;
 mod zap50k;
 
 use serde_json::Value;

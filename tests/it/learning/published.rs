@@ -11,7 +11,8 @@ use crate::support::{Project, shared_data};
 #[test]
 #[ignore = "needs the shared test data"]
 fn ranksvm_reaches_the_published_accuracy_on_pubfig() {
-    let file = mat::read(&std::fs::read(shared_data("pubfig/pubfig_data.mat")).unwrap()).unwrap();
+    let bytes = std::fs::read(shared_data("pubfig/pubfig_data.mat")).unwrap();
+    let file = mat::read(&bytes, bytes.len() as u64).unwrap();
     let matrix = |name: &str| match file.iter().find(|variable| variable.0 == name) {
         Some((_, Variable::Numbers(m))) => {
             Array2::from_shape_vec((m.rows, m.columns), m.values.clone()).unwrap()
