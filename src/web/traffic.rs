@@ -2,20 +2,20 @@
 
 use std::net::{IpAddr, Ipv6Addr};
 use std::num::NonZeroU32;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use actix_web::body::{BoxBody, MessageBody};
 use actix_web::dev::{ServiceRequest, ServiceResponse};
-use actix_web::http::StatusCode;
 use actix_web::http::header::{self, HeaderValue};
+use actix_web::http::{ConnectionType, StatusCode};
 use actix_web::middleware::Next;
 use actix_web::web::Data;
-use actix_web::{HttpMessage, HttpRequest, HttpResponse};
-use futures_util::StreamExt;
-use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
+use actix_web::{HttpRequest, HttpResponse};
+use governor::{DefaultDirectRateLimiter, DefaultKeyedRateLimiter, Quota, RateLimiter};
 use ipnet::IpNet;
 use tokio::sync::Semaphore;
 
+use super::deadline;
 use super::errors::Problem;
 use super::monitoring::Metrics;
 use crate::config::ServerConfig;
@@ -23,14 +23,13 @@ use crate::config::ServerConfig;
 /// An address may use this many seconds' worth of its rate at once.
 const BURST_SECONDS: NonZeroU32 = NonZeroU32::new(10).unwrap();
 
-/// Short enough that one address, at the default rate, cannot keep the default room full.
-const BODY_LIMIT: Duration = Duration::from_secs(10);
-
 pub(super) struct Traffic {
     pub metrics: Metrics,
     pub config: ServerConfig,
     rates: Option<DefaultKeyedRateLimiter<IpAddr>>,
     room: Semaphore,
+    /// Anyone can send the header, so they must not be able to fill the log.
+    proxy_warnings: DefaultDirectRateLimiter,
 }
 
 impl Traffic {
@@ -44,6 +43,7 @@ impl Traffic {
                 .rate_limit
                 .map(|rate| RateLimiter::keyed(quota(rate))),
             room: Semaphore::new(config.max_requests),
+            proxy_warnings: RateLimiter::direct(Quota::per_hour(NonZeroU32::MIN)),
             config,
         }
     }
@@ -54,6 +54,32 @@ impl Traffic {
 
     pub fn forget_quiet_addresses(&self) {
         self.rates.iter().for_each(RateLimiter::retain_recent);
+    }
+
+    fn warn_of_untrusted_proxy(&self, request: &HttpRequest) {
+        let Some(peer) = request.peer_addr().map(|peer| peer.ip().to_canonical()) else {
+            return;
+        };
+        let names = [
+            header::X_FORWARDED_FOR,
+            header::FORWARDED,
+            header::X_FORWARDED_PROTO,
+        ];
+        if let Some(name) = names
+            .iter()
+            .find(|name| request.headers().contains_key(*name))
+            && !self
+                .config
+                .trusted_proxies
+                .iter()
+                .any(|proxy| proxy.contains(&peer))
+            && self.proxy_warnings.check().is_ok()
+        {
+            tracing::warn!(
+                "{peer} sent the header {name} but is no trusted proxy, so everyone behind it shares one address's \
+                 limits. If it is your proxy, serve with --trusted-proxy {peer}."
+            );
+        }
     }
 
     fn is_too_fast(&self, request: &HttpRequest) -> bool {
@@ -73,13 +99,8 @@ pub(super) async fn pass(
     next: Next<impl MessageBody + 'static>,
 ) -> actix_web::Result<ServiceResponse<BoxBody>> {
     let started = Instant::now();
-    // A body that never ends would hold its room for ever. Only a lead, past the gate, uploads files.
-    if !request.method().is_safe() && !request.path().starts_with("/api/v1/studies/") {
-        let in_time = request
-            .take_payload()
-            .take_until(tokio::time::sleep(BODY_LIMIT));
-        request.set_payload(in_time.boxed_local().into());
-    }
+    let late = (!request.method().is_safe()).then(|| deadline::impose(&mut request));
+    traffic.warn_of_untrusted_proxy(request.request());
     let room = traffic.room.try_acquire();
     let mut response = if traffic.is_too_fast(request.request()) {
         let detail = "This address is sending too many requests. Try again in a moment.";
@@ -90,6 +111,14 @@ pub(super) async fn pass(
     } else {
         next.call(request).await?.map_into_boxed_body()
     };
+    if late.is_some_and(|late| late.get()) {
+        let detail = "The request's body stopped coming, or came too slowly. Check your connection, and send it again.";
+        let mut timeout = refusal(StatusCode::REQUEST_TIMEOUT, detail);
+        timeout
+            .head_mut()
+            .set_connection_type(ConnectionType::Close);
+        response = response.into_response(timeout);
+    }
     if [
         StatusCode::TOO_MANY_REQUESTS,
         StatusCode::SERVICE_UNAVAILABLE,

@@ -47,7 +47,7 @@ export function connect(key) {
           signal: limit.signal,
         });
         const json = await response.json();
-        if (response.status < 500 && response.status !== 429) {
+        if (response.status < 500 && ![408, 429].includes(response.status)) {
           if (failures) say("");
           if (response.ok) return json;
           throw new Refusal(response.status, json.detail);

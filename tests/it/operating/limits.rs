@@ -1,10 +1,12 @@
 //! What the server refuses, and what it tells its operator.
 
 use std::process::Stdio;
+use std::time::Duration;
 
 use prominent::store::Db;
 use prominent::store::sql::sql;
 use serde_json::{Value, json};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use crate::support::{Project, Server, Worker, eventually, http};
 
@@ -179,4 +181,72 @@ fn completions_are_a_script_that_bash_runs() {
         .output()
         .unwrap();
     assert_eq!(String::from_utf8(output.stdout).unwrap(), "backup\n");
+}
+
+#[tokio::test]
+async fn a_proxy_that_is_not_trusted_is_named_in_the_log_once() {
+    let project = Project::new();
+    for (flags, warnings) in [("", 1), ("--trusted-proxy 127.0.0.1", 0)] {
+        let mut command = project.command(&format!("--json serve --bind 127.0.0.1:0 {flags}"));
+        command.stderr(std::fs::File::create(project.path("log")).unwrap());
+        let server = Server::start(command);
+        let count = || {
+            std::fs::read_to_string(project.path("log"))
+                .unwrap()
+                .matches("--trusted-proxy 127.0.0.1")
+                .count()
+        };
+        get(&server, "/healthz", None).await;
+        assert_eq!(count(), 0);
+        for _ in 0..3 {
+            get(&server, "/healthz", Some("198.51.100.7")).await;
+        }
+        assert_eq!(count(), warnings);
+    }
+}
+
+#[tokio::test]
+async fn a_body_that_stops_or_trickles_is_cut_off_and_a_slow_upload_is_not() {
+    let project = Project::with_study(2, "");
+    let (server, token) = (
+        project.serve(""),
+        project.json("account token")["token"].clone(),
+    );
+    // Sends `start`, and then `piece` every second for 25 seconds or until there is a reply.
+    let send = async |route: &str, kind: &str, start: &str, piece: &str, end: &str| {
+        let head = format!(
+            "{route} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {}\r\nContent-Type: {kind}\r\nContent-Length: {}\r\n\r\n{start}",
+            token.as_str().unwrap(),
+            start.len() + 25 * piece.len() + end.len()
+        );
+        let mut stream = tokio::net::TcpStream::connect(server.url.replace("http://", ""))
+            .await
+            .unwrap();
+        stream.write_all(head.as_bytes()).await.unwrap();
+        let mut status = [0; 12];
+        for _ in 0..25 {
+            let _ = stream.write_all(piece.as_bytes()).await;
+            if tokio::time::timeout(Duration::from_secs(1), stream.read_exact(&mut status))
+                .await
+                .is_ok()
+            {
+                return status;
+            }
+        }
+        stream.write_all(end.as_bytes()).await.unwrap();
+        stream.read_exact(&mut status).await.unwrap();
+        status
+    };
+    let (json, form) = ("application/json", "multipart/form-data; boundary=b");
+    let file = "--b\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a.csv\"\r\n\r\nleft,right\n";
+    let (import, end) = ("POST /api/v1/studies/s/imports?kind=pairs", "\r\n--b--\r\n");
+    let rows = "img000.png,img001.png\n".repeat(400);
+    let statuses = tokio::join!(
+        send("POST /api/v1/crowd/answers", json, "{", " ", "}"),
+        send("PATCH /api/v1/studies/s/settings", json, "{", "", "}"),
+        send(import, form, file, "\n", end),
+        send(import, form, file, &rows, end),
+    );
+    let late = *b"HTTP/1.1 408";
+    assert_eq!(statuses, (late, late, late, *b"HTTP/1.1 200"));
 }
