@@ -53,6 +53,8 @@ impl Bucket {
         }
         let store = builder
             .with_bucket_name(name)
+            // Not every store offers it, and files are deleted one at a time anyway.
+            .with_disable_bulk_delete(true)
             .with_config(
                 AmazonS3ConfigKey::Client(ClientConfigKey::AllowHttp),
                 "true",
@@ -90,14 +92,6 @@ impl Bucket {
         };
         download.fetch()?;
         Ok(download)
-    }
-
-    pub fn has(&self, key: &str) -> io::Result<bool> {
-        let (store, path) = (self.0.clone(), path(key)?);
-        match wait(async move { store.head(&path).await }) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
-            found => found.map(|_| true),
-        }
     }
 
     pub fn list(&self, folder: &str) -> io::Result<Vec<String>> {

@@ -1,14 +1,18 @@
 //! Files stored by the hash of their content. Invariant: a blob is whole or absent, and never changes.
 
 mod bucket;
+mod drafts;
 pub mod secrets;
+mod staging;
 mod storage;
 pub mod weights;
 
 use std::io;
 
+pub use drafts::{Draft, Drafts};
 use sha2::{Digest, Sha256};
-pub use storage::{LocalFolder, Storage, write_whole};
+pub use staging::Staging;
+pub use storage::{LocalFolder, Storage};
 
 /// Holds all that a backup must, and no secret.
 pub const ROOT: &str = "blobs";
@@ -41,19 +45,39 @@ impl Shelf {
 }
 
 impl Blobs {
-    /// Stores the bytes durably and returns their hash. It blocks.
+    /// Stores the bytes durably and returns their hash. This also mends a damaged copy. It blocks.
     pub fn put(&self, shelf: Shelf, mut bytes: &[u8]) -> io::Result<String> {
         let hash = hash(bytes);
-        let key = shelf.key(&hash)?;
-        if !self.storage.has(&key)? {
-            self.storage.put(&key, &mut bytes)?;
+        if !self.is_whole(shelf, &hash)? {
+            self.storage.put(&shelf.key(&hash)?, &mut bytes)?;
         }
         Ok(hash)
     }
 
-    /// It blocks.
-    pub fn get(&self, shelf: Shelf, hash: &str) -> io::Result<Vec<u8>> {
-        self.storage.get(&shelf.key(hash)?)
+    /// Never gives other bytes than were stored: see [`flaw`]. It blocks.
+    pub fn get(&self, shelf: Shelf, wanted: &str) -> io::Result<Vec<u8>> {
+        let bytes = self.storage.get(&shelf.key(wanted)?)?;
+        if hash(&bytes) != wanted {
+            let changed = "it has changed since it was stored";
+            return Err(io::Error::new(io::ErrorKind::InvalidData, changed));
+        }
+        Ok(bytes)
+    }
+
+    fn is_whole(&self, shelf: Shelf, hash: &str) -> io::Result<bool> {
+        match self.get(shelf, hash) {
+            Err(error) if flaw(&error).is_some() => Ok(false),
+            read => read.map(|_| true),
+        }
+    }
+}
+
+/// What an error of [`Blobs::get`] says of the file itself. `None` if it is the store that failed.
+pub fn flaw(error: &io::Error) -> Option<&'static str> {
+    match error.kind() {
+        io::ErrorKind::NotFound => Some("is missing"),
+        io::ErrorKind::InvalidData => Some("has changed"),
+        _ => None,
     }
 }
 

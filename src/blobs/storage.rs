@@ -5,13 +5,14 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tempfile::{NamedTempFile, TempDir};
 use walkdir::WalkDir;
 
 use super::bucket::Bucket;
+use super::drafts::{self, Draft, Drafts};
 
 #[derive(Clone, Debug)]
 pub struct Storage {
+    pub drafts: Drafts,
     data_dir: PathBuf,
     bucket: Option<Arc<Bucket>>,
 }
@@ -19,12 +20,13 @@ pub struct Storage {
 /// A stored folder as files on this machine, for as long as it is kept.
 pub struct LocalFolder {
     pub path: PathBuf,
-    _download: Option<TempDir>,
+    _download: Option<Draft>,
 }
 
 impl Storage {
     pub fn open(data_dir: &Path, bucket_url: Option<&str>) -> io::Result<Self> {
         Ok(Self {
+            drafts: Drafts::new(data_dir),
             data_dir: data_dir.to_owned(),
             bucket: bucket_url.map(Bucket::open).transpose()?.map(Arc::new),
         })
@@ -34,7 +36,7 @@ impl Storage {
     pub fn put(&self, key: &str, content: &mut dyn Read) -> io::Result<()> {
         match &self.bucket {
             Some(bucket) => bucket.put(key, content),
-            None => write_whole(&self.data_dir.join(key), content),
+            None => self.drafts.write_whole(&self.data_dir.join(key), content),
         }
     }
 
@@ -51,11 +53,9 @@ impl Storage {
         Ok(bytes)
     }
 
-    pub fn has(&self, key: &str) -> io::Result<bool> {
-        match &self.bucket {
-            Some(bucket) => bucket.has(key),
-            None => self.data_dir.join(key).try_exists(),
-        }
+    /// The folder that keys are below, unless they are in a bucket.
+    pub(super) fn local_root(&self) -> Option<&Path> {
+        self.bucket.is_none().then_some(&self.data_dir)
     }
 
     /// The keys below a folder, in order.
@@ -66,12 +66,7 @@ impl Storage {
         }
     }
 
-    /// A folder on the same disk as the data folder, which goes when it is dropped.
-    pub fn scratch(&self) -> io::Result<TempDir> {
-        tempfile::tempdir_in(&self.data_dir)
-    }
-
-    pub fn put_folder(&self, folder: &str, files: TempDir) -> io::Result<()> {
+    pub fn put_folder(&self, folder: &str, files: Draft) -> io::Result<()> {
         if self.bucket.is_some() {
             return keys_below(files.path(), "")?.iter().try_for_each(|name| {
                 self.put(
@@ -83,8 +78,7 @@ impl Storage {
         let path = self.data_dir.join(folder);
         let parent = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
         fs::create_dir_all(parent)?;
-        fs::rename(files.path(), &path)?;
-        File::open(parent)?.sync_all()
+        files.rename(&path)
     }
 
     pub fn local_folder(&self, folder: &str) -> io::Result<LocalFolder> {
@@ -94,7 +88,7 @@ impl Storage {
                 _download: None,
             });
         }
-        let download = self.scratch()?;
+        let download = self.drafts.scratch()?;
         for key in self.list(folder)? {
             let path = download.path().join(&key);
             fs::create_dir_all(path.parent().unwrap_or(download.path()))?;
@@ -131,7 +125,7 @@ fn keys_below(root: &Path, folder: &str) -> io::Result<Vec<String>> {
         let is_draft = entry
             .file_name()
             .to_string_lossy()
-            .starts_with(DRAFT_PREFIX);
+            .starts_with(drafts::PREFIX);
         if entry.file_type().is_file()
             && !is_draft
             && let Ok(key) = entry.path().strip_prefix(root)
@@ -140,17 +134,4 @@ fn keys_below(root: &Path, folder: &str) -> io::Result<Vec<String>> {
         }
     }
     Ok(keys)
-}
-
-const DRAFT_PREFIX: &str = ".unfinished-";
-
-/// Writes a private file that, even after a power cut, is whole or absent.
-pub fn write_whole(path: &Path, mut content: impl Read) -> io::Result<()> {
-    let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-    fs::create_dir_all(folder)?;
-    let mut draft = NamedTempFile::with_prefix_in(DRAFT_PREFIX, folder)?;
-    io::copy(&mut content, &mut draft)?;
-    draft.as_file().sync_data()?;
-    draft.persist(path)?;
-    File::open(folder)?.sync_all()
 }

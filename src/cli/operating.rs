@@ -17,7 +17,7 @@ pub enum Command {
     Backup {
         /// The file to write, such as prominent.zip
         file: PathBuf,
-        /// Go on though stored files are lost
+        /// Go on though stored files are lost or damaged, and leave those out
         #[arg(long)]
         allow_missing: bool,
     },
@@ -26,7 +26,7 @@ pub enum Command {
         /// A file that `backup` wrote
         file: PathBuf,
     },
-    /// Verify the rules of counting and every stored file
+    /// Verify the rules of counting, that open work can be leased, and every stored file
     Check,
     /// Run training and other long work, without serving
     Runner,

@@ -7,9 +7,10 @@ mod binaries;
 mod fetch;
 mod layout;
 mod postmaster;
+mod probe;
 mod supervisor;
 
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -45,7 +46,16 @@ impl Cluster {
         }
         let share = layout.users_lock()?;
         // Waits here while an earlier supervisor is shutting down.
-        share.lock_shared()?;
+        let started = Instant::now();
+        while let Err(refusal) = share.try_lock_shared() {
+            if let TryLockError::Error(error) = refusal {
+                return Err(error);
+            }
+            if started.elapsed() > START_LIMIT {
+                return Err(probe::silence(&layout));
+            }
+            probe::pause(&layout, started)?;
+        }
 
         let mut keeper = Keeper {
             layout: layout.clone(),
@@ -88,7 +98,9 @@ impl Drop for Cluster {
         let started = Instant::now();
         while self.layout.is_supervised() && !self.others_remain() && started.elapsed() < STOP_LIMIT
         {
-            thread::sleep(POLL);
+            if probe::pause(&self.layout, started).is_err() {
+                return;
+            }
         }
     }
 }
@@ -105,8 +117,8 @@ impl Keeper {
         let started = Instant::now();
         loop {
             self.ensure_supervisor()?;
-            match postgres::Client::connect(&self.layout.url("postgres"), postgres::NoTls) {
-                Ok(_) => return Ok(()),
+            match probe::connect(&self.layout)? {
+                Ok(()) => return Ok(()),
                 Err(error) if started.elapsed() > START_LIMIT => return Err(self.failure(&error)),
                 Err(_) => thread::sleep(POLL),
             }

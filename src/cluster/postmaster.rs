@@ -120,6 +120,11 @@ impl Postmaster {
 
     /// Built aside and then renamed, so that a kill cannot leave half a cluster.
     fn create(&self) -> io::Result<()> {
+        for entry in fs::read_dir(&self.layout.home)?.flatten() {
+            if entry.file_name().to_string_lossy().starts_with("draft-") {
+                let _ = fs::remove_dir_all(entry.path());
+            }
+        }
         let draft = format!("draft-{}", std::process::id());
         let mut initdb = self.command("initdb");
         initdb.arg("-D").arg(self.reachable_home.join(&draft));
@@ -159,6 +164,12 @@ impl Postmaster {
             .current_dir("/")
             .env("LC_ALL", "C")
             .stdin(Stdio::null());
+        // These are meant for the user's own databases, and the server obeys many of them.
+        for (name, _) in std::env::vars_os() {
+            if name.as_encoded_bytes().starts_with(b"PG") {
+                command.env_remove(name);
+            }
+        }
         if geteuid().is_root() {
             command.uid(self.layout.owner.0).gid(self.layout.owner.1);
         }

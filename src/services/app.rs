@@ -11,7 +11,7 @@ use super::figures::Keeper;
 use super::{Error, Result};
 use crate::blobs::secrets::Secrets;
 use crate::blobs::weights::Weights;
-use crate::blobs::{self, Blobs, Storage};
+use crate::blobs::{Blobs, Drafts, Storage};
 use crate::cluster::Cluster;
 use crate::config::{Config, IdleLeases, PlatformConfig};
 use crate::store::{self, Db};
@@ -41,14 +41,30 @@ impl App {
     pub async fn open(config: Config) -> Result<(Self, Option<Cluster>)> {
         let (app, cluster) = Self::open_as_it_is(config).await?;
         let db = app.db.clone();
-        blocking(move || Ok(store::migrations::run(&db)?)).await?;
+        app.blocking_on_db(move || Ok(store::migrations::run(&db)?))
+            .await?;
         // With no server running, nobody else would give waiting answers their places.
-        super::crowd::release_expired(&app).await?;
+        let released = super::crowd::release_expired(&app).await;
+        // Neither chore may keep a lead from `check` or `backup`.
+        for error in [released, app.remove_leftovers().await]
+            .into_iter()
+            .filter_map(Result::err)
+        {
+            tracing::warn!("{error}");
+        }
         Ok((app, cluster))
     }
 
     /// Without bringing the database up to this release.
     pub(super) async fn open_as_it_is(config: Config) -> Result<(Self, Option<Cluster>)> {
+        let (app, cluster) = Self::assemble(config).await?;
+        if cluster.is_none() {
+            store::suitability::check(&app.db).await?;
+        }
+        Ok((app, cluster))
+    }
+
+    async fn assemble(config: Config) -> Result<(Self, Option<Cluster>)> {
         blocking(move || {
             let data_dir = open_data_folder(&config.data_dir)?;
             let storage = Storage::open(&data_dir, config.object_store.as_deref())?;
@@ -78,6 +94,29 @@ impl App {
             Ok((app, cluster))
         })
         .await
+    }
+
+    pub fn drafts(&self) -> &Drafts {
+        &self.blobs.storage.drafts
+    }
+
+    /// What killed processes left behind.
+    async fn remove_leftovers(&self) -> Result<()> {
+        let drafts = self.drafts().clone();
+        blocking(move || {
+            drafts.remove_abandoned();
+            Ok(())
+        })
+        .await?;
+        super::releases::remove_unrecorded(self).await
+    }
+
+    /// As [`blocking`], for work with a connection of its own, which would wait on a frozen database for ever.
+    pub(super) async fn blocking_on_db<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.db.unless_frozen(blocking(work)).await?
     }
 
     /// Connections in use, and callers who wait for one.
@@ -124,6 +163,12 @@ fn open_data_folder(path: &Path) -> Result<PathBuf> {
     let marker = path.join("format-version");
     match fs::read_to_string(&marker) {
         Ok(format) if format.trim() == DATA_FOLDER_FORMAT => {}
+        Ok(format) if format.trim().parse::<u32>().is_err() => {
+            return Err(Error::Invalid(format!(
+                "{} is damaged: it should hold the data folder's format, a number such as {DATA_FOLDER_FORMAT}. Check --data-dir, or restore a backup.",
+                marker.display()
+            )));
+        }
         Ok(format) => {
             return Err(Error::Invalid(format!(
                 "The data folder {} has format {}, from a newer Prominent. Upgrade Prominent; the data is untouched.",
@@ -132,7 +177,8 @@ fn open_data_folder(path: &Path) -> Result<PathBuf> {
             )));
         }
         Err(error) if error.kind() == ErrorKind::NotFound => {
-            blobs::write_whole(&marker, format!("{DATA_FOLDER_FORMAT}\n").as_bytes())
+            Drafts::new(path)
+                .write_whole(&marker, format!("{DATA_FOLDER_FORMAT}\n").as_bytes())
                 .map_err(unusable)?;
         }
         Err(error) => return Err(unusable(error)),

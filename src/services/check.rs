@@ -1,17 +1,14 @@
 //! Whether what is stored keeps its own rules. It changes nothing, and can run while workers vote.
 
-use std::io::ErrorKind;
-
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{App, Error, Result, blocking, releases};
-use crate::blobs::{self, Shelf};
+use super::stored_files::{self, Found};
+use super::{App, Error, Result, blocking, crowd};
 use crate::domain::text::counted;
 use crate::store;
+use crate::store::files::FileRole;
 use crate::store::invariants::{RULES, breaches};
-
-const PROBLEMS_SHOWN: usize = 50;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Checked {
@@ -22,8 +19,48 @@ pub struct Checked {
 
 /// The error lists what is wrong.
 pub async fn everything(app: &App) -> Result<Checked> {
-    let mut problems = Vec::new();
-    let mut conn = app.db.snapshot().await?;
+    let mut problems = broken_rules(app).await?;
+    problems.extend(stalled_studies(app).await?);
+    let files = store::files::named(&mut app.db.connect().await?).await?;
+    let releases = files
+        .iter()
+        .filter(|file| file.role == FileRole::Release)
+        .count();
+    let checked = Checked {
+        rules: RULES.len(),
+        files: files.len() - releases,
+        releases,
+    };
+
+    let app = app.clone();
+    let flaws: Vec<String> = blocking(move || {
+        let flaws = files
+            .par_iter()
+            .filter_map(|file| match stored_files::read(&app, file) {
+                Ok(Found::Flaw(flaw)) => Some(Ok(flaw)),
+                Ok(_) => None,
+                Err(error) => Some(Err(error)),
+            });
+        flaws.collect()
+    })
+    .await?;
+    let remedy = match (problems.is_empty(), flaws.is_empty()) {
+        (true, true) => return Ok(checked),
+        (_, true) => {
+            "The database was damaged, or changed by hand. Undo that change, or restore a backup."
+        }
+        (_, false) => stored_files::REMEDY,
+    };
+    problems.extend(flaws);
+    Err(Error::Conflict(format!(
+        "The check found {}. {remedy}{}",
+        counted(problems.len(), "problem"),
+        stored_files::listed(&problems)
+    )))
+}
+
+async fn broken_rules(app: &App) -> Result<Vec<String>> {
+    let (mut conn, mut problems) = (app.db.snapshot().await?, Vec::new());
     for rule in &RULES {
         for (study, tasks, first) in breaches(&mut conn, rule).await? {
             let tasks = counted(tasks as usize, "task");
@@ -33,59 +70,26 @@ pub async fn everything(app: &App) -> Result<Checked> {
             ));
         }
     }
-    let (mut files, mut kept) = (Vec::new(), Vec::new());
-    for study in store::studies::list(&mut conn).await? {
-        let of = |what: String| format!("study {:?}: {what}", study.name);
-        for image in store::images::list(&mut conn, study.id).await? {
-            files.push((
-                of(format!("the image {:?}", image.name)),
-                Shelf::Originals,
-                image.original,
-            ));
-            files.push((
-                of(format!("the workers' copy of {:?}", image.name)),
-                Shelf::Display,
-                image.display,
-            ));
-        }
-        for (run, hash) in store::jobs::files(&mut conn, study.id).await? {
-            files.push((of(format!("the file of run {run}")), Shelf::Models, hash));
-        }
-        let all = store::releases::list(&mut conn, study.id)
-            .await?
-            .into_iter();
-        kept.extend(
-            all.filter(|release| release.withdrawn_at.is_none())
-                .map(|release| (study.name.clone(), release)),
-        );
-    }
-    drop(conn);
+    Ok(problems)
+}
 
-    let app = app.clone();
-    blocking(move || {
-        let flaws = files.par_iter().map(|(what, shelf, hash)| {
-            let flaw = match app.blobs.get(*shelf, hash) {
-                Ok(bytes) if blobs::hash(&bytes) == *hash => return Ok(None),
-                Ok(_) => "has changed",
-                Err(error) if error.kind() == ErrorKind::NotFound => "is missing",
-                Err(error) => return Err(Error::from(error)),
+/// No list of rules foresees every way to stall, so a lease is really tried.
+async fn stalled_studies(app: &App) -> Result<Vec<String>> {
+    let (studies, mut problems) = (super::studies::list(app).await?, Vec::new());
+    for study in &studies {
+        let questions = store::browsing::questions(&mut app.db.connect().await?, study.id).await?;
+        for question in questions {
+            let cause = match crowd::try_lease(app, study, question).await {
+                Ok(true) => continue,
+                Ok(false) => "A new worker would get none.".into(),
+                Err(error @ Error::Unavailable(_)) => return Err(error),
+                Err(error) => error.to_string(),
             };
-            Ok(Some(format!("{what} {flaw} ({})", shelf.key(hash)?)))
-        });
-        problems.extend(flaws.collect::<Result<Vec<_>>>()?.into_iter().flatten());
-        for (study, release) in &kept {
-            if let Err(error) = releases::check_stored(&app, release) {
-                problems.push(format!("study {study:?}: {error}"));
-            }
+            problems.push(format!(
+                "study {:?}: it has open {question} tasks and cannot lease them. {cause}",
+                study.name
+            ));
         }
-        if problems.is_empty() {
-            return Ok(Checked { rules: RULES.len(), files: files.len(), releases: kept.len() });
-        }
-        Err(Error::Conflict(format!(
-            "The check found {}. If files are missing, check --data-dir and --object-store; otherwise restore a backup.\n  {}",
-            counted(problems.len(), "problem"),
-            problems[..problems.len().min(PROBLEMS_SHOWN)].join("\n  ")
-        )))
-    })
-    .await
+    }
+    Ok(problems)
 }

@@ -8,6 +8,7 @@ use super::import::{Import, import};
 use super::sampling::{self, SampleRequest};
 use super::studies::{self, NewStudy};
 use super::{Actor, App, Error, Result, blocking, images};
+use crate::blobs::Staging;
 use crate::domain::dataset::FileKind;
 use crate::domain::image;
 use crate::domain::question::Question;
@@ -56,15 +57,18 @@ pub async fn study(app: &App, actor: &Actor) -> Result<Study> {
         }
     }
     let blobs = app.blobs.clone();
-    let store = move |(name, shoe): (String, Shoe)| {
-        let stored = images::store_file(
-            &blobs,
-            &name,
-            &picture::display_copy(&shoe.draw(IMAGE_WIDTH)),
-        )?;
-        stored.map_err(|skipped| Error::Internal(skipped.reason))
-    };
-    let images: Vec<_> = blocking(move || shoes().into_par_iter().map(store).collect()).await?;
+    let images = blocking(move || {
+        let staging = Staging::begin(&blobs)?;
+        let store = |(name, shoe): (String, Shoe)| {
+            let file = picture::display_copy(&shoe.draw(IMAGE_WIDTH));
+            let stored = images::store_file(&staging, &name, &file)?;
+            stored.map_err(|skipped| Error::Internal(skipped.reason))
+        };
+        let images: Vec<_> = shoes().into_par_iter().map(store).collect::<Result<_>>()?;
+        staging.commit()?;
+        Ok(images)
+    })
+    .await?;
     let attribute = |(name, help): (&str, &str)| NewAttribute {
         name: name.into(),
         help: help.into(),

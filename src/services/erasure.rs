@@ -38,6 +38,7 @@ pub async fn erase(
     store::studies::lock(&mut tx, study.id).await?;
     let worker = find_worker(&mut tx, study, worker).await?;
     let other_studies = store::erasure::other_studies(&mut tx, study.id, &worker).await?;
+    store::collection::lock(&mut tx, study.id).await?;
     store::erasure::anonymise(&mut tx, worker.id).await?;
     let tasks = store::workers::tasks_taken(&mut tx, worker.id).await?;
     store::places::settle(&mut tx, &tasks).await?;

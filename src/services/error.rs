@@ -1,5 +1,5 @@
 use std::fmt;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use crate::domain::Invalid;
@@ -26,11 +26,20 @@ pub enum Error {
 
 impl Error {
     /// A file or folder that the user named could not be used.
-    pub fn file(path: &Path, cause: impl fmt::Display) -> Self {
-        Self::Invalid(format!(
-            "{}: {cause}. Check the path and its permissions.",
-            path.display()
-        ))
+    pub fn file(path: &Path, cause: io::Error) -> Self {
+        let path = path.display();
+        match cause.kind() {
+            // The object store's own message says what to check.
+            ErrorKind::NotConnected => cause.into(),
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
+                Self::Invalid(format!(
+                    "{path}: {cause}. Free some space, or choose another disk."
+                ))
+            }
+            _ => Self::Invalid(format!(
+                "{path}: {cause}. Check the path and its permissions."
+            )),
+        }
     }
 
     pub fn kind(&self) -> &'static str {
@@ -78,23 +87,23 @@ impl From<FileError> for Error {
 impl From<StoreError> for Error {
     fn from(error: StoreError) -> Self {
         match error {
-            StoreError::Duplicate(constraint) => {
-                tracing::warn!("a write met the constraint {constraint}");
-                Self::Conflict("The same thing was just added by someone else. Try again.".into())
-            }
+            StoreError::Duplicate(constraint) => Self::Conflict(format!(
+                "The database refused a duplicate ({constraint}). If someone was making the same change, try again."
+            )),
             StoreError::BadValue(_) => Self::Invalid(
                 "The text has a NUL character, which cannot be stored. Remove it.".into(),
             ),
             StoreError::Unavailable(cause) => Self::Unavailable(format!(
                 "The database is not available ({cause}). Try again; if DATABASE_URL is set, check it."
             )),
+            StoreError::Unsuitable(message) => Self::Invalid(message),
             StoreError::Failed(cause) => Self::Internal(cause),
         }
     }
 }
 
-impl From<std::io::Error> for Error {
-    fn from(error: std::io::Error) -> Self {
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
         match error.kind() {
             ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
                 Self::Unavailable(format!("{error}. Free some space, and try again."))

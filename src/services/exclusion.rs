@@ -55,7 +55,9 @@ async fn change(
     reason: Option<&str>,
 ) -> Result<ExclusionChange> {
     let mut tx = app.db.begin().await?;
+    store::studies::lock(&mut tx, study.id).await?;
     let id = find_worker(&mut tx, study, name).await?.id;
+    store::collection::lock(&mut tx, study.id).await?;
     let worker = store::workers::set_exclusion(&mut tx, id, reason).await?;
     let counted_before = store::workers::counted_answers(&mut tx, id).await?;
     let tasks = store::workers::tasks_taken(&mut tx, id).await?;

@@ -35,7 +35,7 @@ pub async fn clone(
     let options = store::attributes::vocabulary(&mut tx, study.id)
         .await?
         .active_names();
-    store::tasks::apply_stop_rule(&mut tx, study.id, &study.settings).await?;
+    store::tasks::apply_stop_rule(&mut tx, study.id, &study.settings, None).await?;
     store::tasks::reword_unseen(&mut tx, study.id, &options).await?;
     let actor = Actor::from(owner);
     for changed in [original, &study] {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::{Actor, App, Error, Result, links};
+use crate::blobs::Drafts;
 use crate::domain::link::Platform;
 use crate::domain::mturk::{batches_needed, fee, split_into_hits};
 use crate::domain::question::Question;
@@ -70,7 +71,8 @@ pub async fn write(app: &App, actor: &Actor, study: &Study, order: &Order) -> Re
         request["UniqueRequestToken"] = format!("{}-{round}-{number}", link.key).into();
         files.push((format!("hit-{number:04}.json"), format!("{request:#}\n")));
     }
-    replace_requests(&order.folder, &files).map_err(|error| Error::file(&order.folder, error))?;
+    replace_requests(app.drafts(), &order.folder, &files)
+        .map_err(|error| Error::file(&order.folder, error))?;
 
     let assignments: i64 = sizes.iter().sum();
     let fees_cents = sizes.iter().map(|&size| size * fee(reward, size)).sum();
@@ -111,7 +113,7 @@ async fn plan(app: &App, study: &Study, order: &Order) -> Result<(i64, Vec<i64>)
     let cap = study.settings.max_tasks_per_worker;
     let batch = study.settings.batch.min(cap.unwrap_or(i32::MAX));
     let mut conn = app.db.connect().await?;
-    store::places::release_expired(&mut conn).await?;
+    store::places::release_expired(&mut conn, study.id).await?;
     let (mut places, mut judges, mut needed) = (0, 0, 0);
     // A batch holds one question.
     for question in order
@@ -139,9 +141,12 @@ async fn plan(app: &App, study: &Study, order: &Order) -> Result<(i64, Vec<i64>)
 }
 
 /// Requests left from a larger plan are removed, or they would be posted too. Other files stay.
-fn replace_requests(folder: &Path, files: &[(String, String)]) -> std::io::Result<()> {
-    std::fs::create_dir_all(folder)?;
-    let draft = tempfile::tempdir_in(folder)?;
+fn replace_requests(
+    drafts: &Drafts,
+    folder: &Path,
+    files: &[(String, String)],
+) -> std::io::Result<()> {
+    let draft = drafts.folder_in(folder)?;
     for (name, content) in files {
         std::fs::write(draft.path().join(name), content)?;
     }

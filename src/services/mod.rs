@@ -40,6 +40,7 @@ pub mod releases;
 pub mod reports;
 pub mod sampling;
 pub mod showcase;
+mod stored_files;
 pub mod studies;
 pub mod training;
 pub mod vocabulary;

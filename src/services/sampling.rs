@@ -113,13 +113,11 @@ pub async fn add_tasks(
         judges,
     };
     let tasks: Vec<NewTask> = subjects.into_iter().map(new).collect();
-    let added = store::tasks::insert(tx, study.id, question, &tasks)
-        .await?
-        .len();
-    if study.settings.early_stopping.is_some() {
-        store::tasks::apply_stop_rule(tx, study.id, &study.settings).await?;
+    let added = store::tasks::insert(tx, study.id, question, &tasks).await?;
+    if let (Some(_), Some(&first)) = (study.settings.early_stopping, added.iter().min()) {
+        store::tasks::apply_stop_rule(tx, study.id, &study.settings, Some(first)).await?;
     }
-    Ok(added)
+    Ok(added.len())
 }
 
 async fn described_pairs(

@@ -150,6 +150,8 @@ pub async fn set_state(
         return Err(Error::Conflict("Prolific is still sending people, who would be paid for nothing. Pause or stop the study there first.".into()));
     }
     store::studies::set_state(&mut tx, study.id, state).await?;
+    // So that no lease in flight outruns a pause.
+    store::collection::lock(&mut tx, study.id).await?;
     actor
         .did(&mut tx, study.id, "study.state", json!({ "state": state }))
         .await?;
@@ -181,7 +183,8 @@ pub async fn change_settings(
 
     store::studies::set_settings(&mut tx, study.id, after).await?;
     if (after.early_stopping, after.full_share) != (before.early_stopping, before.full_share) {
-        store::tasks::apply_stop_rule(&mut tx, study.id, after).await?;
+        store::collection::lock(&mut tx, study.id).await?;
+        store::tasks::apply_stop_rule(&mut tx, study.id, after, None).await?;
     }
     actor
         .did(

@@ -62,6 +62,11 @@ pub async fn add(
 
 pub(super) async fn insert(tx: &mut Conn, study: &Study, new: &[NewAttribute]) -> Result<()> {
     let existing = store::attributes::vocabulary(tx, study.id).await?;
+    if existing.0.len() + new.len() > MAX_ATTRIBUTES {
+        return Err(Error::Invalid(format!(
+            "A study can have {MAX_ATTRIBUTES} attributes. Give fewer."
+        )));
+    }
     let mut taken: Vec<String> = existing
         .0
         .iter()
@@ -79,11 +84,6 @@ pub(super) async fn insert(tx: &mut Conn, study: &Study, new: &[NewAttribute]) -
         }
         taken.push(text::folded(&attribute.name));
         checked.push(attribute);
-    }
-    if existing.0.len() + checked.len() > MAX_ATTRIBUTES {
-        return Err(Error::Invalid(format!(
-            "A study can have {MAX_ATTRIBUTES} attributes. Give fewer."
-        )));
     }
     store::attributes::insert(tx, study.id, &checked).await?;
     Ok(())
@@ -127,7 +127,9 @@ pub async fn set_retired(
     Ok(vocabulary)
 }
 
+/// Takes the collection lock.
 async fn offer_from_now_on(tx: &mut Conn, study: &Study, new_version: bool) -> Result<Vocabulary> {
+    store::collection::lock(tx, study.id).await?;
     let vocabulary = store::attributes::vocabulary(tx, study.id).await?;
     let options = vocabulary.active_names();
     let reworded = store::tasks::reword_unseen(tx, study.id, &options).await?;

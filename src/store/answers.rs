@@ -29,8 +29,9 @@ pub struct Sent {
 }
 
 /// One statement, so outside a transaction it has committed when this returns.
-pub async fn record(conn: &mut Conn, sent: &Sent) -> Result<Recorded> {
-    sql("SELECT record_answer($1, $2, $3, $4, $5)")
+/// `None`, with nothing done, while a lead holds the study's collection lock.
+pub async fn record(conn: &mut Conn, sent: &Sent) -> Result<Option<Recorded>> {
+    sql("SELECT CASE WHEN share_collection(study_of_token($1)) IS NOT FALSE THEN record_answer($1, $2, $3, $4, $5) END")
         .bind(&sent.token)
         .bind(sent.position)
         .bind(&sent.choice)

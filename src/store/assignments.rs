@@ -21,8 +21,8 @@ from_row!(Assignment {
     outcome
 });
 
-const COLUMNS: &str =
-    "*, ceil(extract(epoch FROM expires_at - least(expires_at, now())))::int AS expires_in_s";
+const COLUMNS: &str = "id, link_id, worker_id, external_id, token, code, return_url, outcome,
+     ceil(extract(epoch FROM expires_at - least(expires_at, now())))::int AS expires_in_s";
 
 /// The assignment stays locked. A platform's assignment that the worker already has is returned as it is.
 pub async fn enrol(
@@ -43,6 +43,10 @@ pub async fn enrol(
     .bind(&arrival.return_url)
     .one(conn)
     .await
+}
+
+pub async fn study_of(conn: &mut Conn, token: &str) -> Result<Option<StudyId>> {
+    sql("SELECT study_of_token($1)").bind(token).one(conn).await
 }
 
 pub async fn lock(conn: &mut Conn, token: &str) -> Result<Option<Assignment>> {

@@ -1,4 +1,4 @@
-use super::sql::{from_row, sql};
+use super::sql::{from_row, select, sql};
 use super::{Conn, Result};
 use crate::domain::ids::StudyId;
 use crate::domain::vocabulary::{Attribute, NewAttribute, Vocabulary};
@@ -13,7 +13,8 @@ from_row!(Attribute {
 });
 
 pub async fn vocabulary(conn: &mut Conn, study: StudyId) -> Result<Vocabulary> {
-    let attributes = sql("SELECT * FROM attributes WHERE study_id = $1 ORDER BY id").bind(study);
+    let attributes =
+        select::<Attribute>("FROM attributes WHERE study_id = $1 ORDER BY id").bind(study);
     Ok(Vocabulary(attributes.all(conn).await?))
 }
 

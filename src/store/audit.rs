@@ -3,7 +3,7 @@ use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::sql::{from_row, sql};
+use super::sql::{from_row, select, sql};
 use super::{Conn, Result};
 use crate::domain::ids::StudyId;
 use crate::domain::paging::{Page, Paging};
@@ -41,7 +41,7 @@ pub async fn insert(
 
 /// Oldest first.
 pub async fn list(conn: &mut Conn, study: StudyId) -> Result<Vec<AuditEntry>> {
-    sql("SELECT * FROM audit_log WHERE study_id = $1 ORDER BY id")
+    select::<AuditEntry>("FROM audit_log WHERE study_id = $1 ORDER BY id")
         .bind(study)
         .all(conn)
         .await
@@ -53,12 +53,13 @@ pub async fn page(conn: &mut Conn, study: StudyId, paging: Paging) -> Result<Pag
         .bind(study)
         .one(conn)
         .await?;
-    let entries =
-        sql("SELECT * FROM audit_log WHERE study_id = $1 ORDER BY id DESC OFFSET $2 LIMIT $3")
-            .bind(study)
-            .bind(paging.offset())
-            .bind(paging.limit())
-            .all(conn)
-            .await?;
+    let entries = select::<AuditEntry>(
+        "FROM audit_log WHERE study_id = $1 ORDER BY id DESC OFFSET $2 LIMIT $3",
+    )
+    .bind(study)
+    .bind(paging.offset())
+    .bind(paging.limit())
+    .all(conn)
+    .await?;
     Ok(Page::new(entries, total, paging))
 }

@@ -6,12 +6,27 @@ use std::io::{self, Read, Write};
 
 use postgres::Client;
 
+use super::files::{self, NamedFile};
 use super::{Db, Result};
 
 pub struct Table {
     pub name: String,
-    /// As `name (column, …)`, without the generated columns.
-    with_columns: String,
+    /// Separated by commas, and without the generated ones.
+    columns: String,
+}
+
+/// An empty schema in which an older backup is brought up to the database's own version.
+pub fn open_staging(db: &Db) -> Result<Db> {
+    drop_staging(db)?;
+    db.blocking_client()?
+        .batch_execute("CREATE SCHEMA prominent_staging")?;
+    db.with_setup("SET search_path = prominent_staging")
+}
+
+pub fn drop_staging(db: &Db) -> Result<()> {
+    let statement =
+        "SET client_min_messages = warning; DROP SCHEMA IF EXISTS prominent_staging CASCADE";
+    Ok(db.blocking_client()?.batch_execute(statement)?)
 }
 
 pub struct Transfer(Client);
@@ -51,7 +66,7 @@ impl Transfer {
         )?;
         let table = |row: &postgres::Row| Table {
             name: row.get(0),
-            with_columns: format!("{} ({})", row.get::<_, &str>(0), row.get::<_, &str>(1)),
+            columns: row.get(1),
         };
         Ok(rows.iter().map(table).collect())
     }
@@ -65,19 +80,19 @@ impl Transfer {
         Ok((row.get(0), row.get(1)))
     }
 
-    /// The hashes of the images and runs' files that rows name, and the folders of the releases in force.
-    pub fn named_files(&mut self) -> Result<Vec<String>> {
-        self.texts(
-            "SELECT unnest(ARRAY[original, display]) FROM images
-             UNION SELECT folder FROM releases WHERE withdrawn_at IS NULL
-             UNION SELECT file FROM run_files",
-        )
+    pub fn named_files(&mut self) -> Result<Vec<NamedFile>> {
+        let rows = self.0.query(files::NAMED, &[])?;
+        let file = |row: &postgres::Row| {
+            (row.get(0), row.get(1), row.get(2), row.get(3), row.get(4)).into()
+        };
+        Ok(rows.iter().map(file).collect())
     }
 
-    /// Whether anyone has made a study or chosen a password. Neither can happen until this ends.
+    /// Whether anyone has made a study or chosen a password. Neither can happen until this ends,
+    /// and no other restore can begin.
     pub fn is_in_use(&mut self) -> Result<bool> {
         self.0
-            .batch_execute("LOCK TABLE studies, leads IN SHARE MODE")?;
+            .batch_execute("LOCK TABLE studies, leads IN SHARE ROW EXCLUSIVE MODE")?;
         let query =
             "SELECT EXISTS (SELECT FROM studies) OR EXISTS (SELECT FROM leads WHERE has_password)";
         Ok(self.0.query_one(query, &[])?.get(0))
@@ -86,9 +101,10 @@ impl Transfer {
     /// The inner error is that of the file.
     pub fn copy_out(&mut self, table: &Table, to: &mut dyn Write) -> Result<io::Result<u64>> {
         Ok(io::copy(
-            &mut self
-                .0
-                .copy_out(&format!("COPY {} TO STDOUT", table.with_columns))?,
+            &mut self.0.copy_out(&format!(
+                "COPY {} ({}) TO STDOUT",
+                table.name, table.columns
+            ))?,
             to,
         ))
     }
@@ -116,13 +132,21 @@ impl Transfer {
 
     /// The inner error is that of the file.
     pub fn copy_in(&mut self, table: &Table, from: &mut dyn Read) -> Result<io::Result<u64>> {
-        let mut writer = self
-            .0
-            .copy_in(&format!("COPY {} FROM STDIN", table.with_columns))?;
+        let mut writer = self.0.copy_in(&format!(
+            "COPY {} ({}) FROM STDIN",
+            table.name, table.columns
+        ))?;
         match io::copy(from, &mut writer) {
             Ok(_) => Ok(Ok(writer.finish()?)),
             failed => Ok(failed),
         }
+    }
+
+    /// From the table of the same name in [`open_staging`]'s schema.
+    pub fn copy_staged(&mut self, Table { name, columns }: &Table) -> Result<()> {
+        Ok(self.0.batch_execute(&format!(
+            "INSERT INTO {name} ({columns}) OVERRIDING SYSTEM VALUE SELECT {columns} FROM prominent_staging.{name}"
+        ))?)
     }
 
     /// `undo` is from [`Transfer::clear`].

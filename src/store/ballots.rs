@@ -20,7 +20,7 @@ pub async fn each_task(
 ) -> Result<()> {
     // A row for each task would cost more than its places, and one row for all would be huge.
     // Arrays take half as long again as these packed columns. No text holds a NUL.
-    let query = sql("SELECT stretch.* FROM (
+    let query = sql("SELECT stretch.tasks, stretch.voters, stretch.answers FROM (
              SELECT min(id) AS first, max(id) AS last FROM tasks WHERE study_id = $1 AND question = $2 GROUP BY id / 2048 ORDER BY 1
          ) t, LATERAL (
              SELECT string_agg(int8send(task_id), '') AS tasks,

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::sql::{from_row, sql};
+use super::sql::{from_row, select, sql};
 use super::types::json_columns;
 use super::{Conn, Result};
 use crate::domain::ids::{AttributeId, StudyId, TaskId, WorkerId};
@@ -91,7 +91,8 @@ pub async fn task_ids(
 
 /// In the order given.
 pub async fn results(conn: &mut Conn, tasks: &[TaskId]) -> Result<Vec<TaskResult>> {
-    sql("SELECT t.*, e.purpose, coalesce(e.accepted, '{}') AS accepted, coalesce(e.explanation, '') AS explanation,
+    sql("SELECT t.id, t.question, t.category, t.options, t.judges,
+                e.purpose, coalesce(e.accepted, '{}') AS accepted, coalesce(e.explanation, '') AS explanation,
                 (SELECT coalesce(jsonb_agg(jsonb_build_object('name', name, 'url', replace($2, '*', display))), '[]')
                  FROM ((SELECT name, display FROM images WHERE id IN (t.left_image, t.right_image)
                         ORDER BY CASE WHEN t.detail->>'swapped' = 'true' THEN -id ELSE id END)
@@ -131,7 +132,8 @@ from_row!(GivenAnswer {
 
 /// Newest first.
 pub async fn answers_of(conn: &mut Conn, worker: WorkerId) -> Result<Vec<GivenAnswer>> {
-    sql("SELECT a.*, EXISTS (SELECT FROM places WHERE task_id = a.task_id AND answer_id = a.id) AS counted
+    sql("SELECT task_id, value, role, elapsed_ms, created_at,
+                EXISTS (SELECT FROM places WHERE task_id = a.task_id AND answer_id = a.id) AS counted
          FROM answers a WHERE worker_id = $1 AND NOT EXISTS (
              SELECT FROM answers later
              WHERE (later.assignment_id, later.position) = (a.assignment_id, a.position) AND later.seq > a.seq)
@@ -152,8 +154,8 @@ pub async fn images(
     .bind(name_contains)
     .one(conn)
     .await?;
-    let images = sql(
-        "SELECT * FROM images WHERE study_id = $1 AND strpos(lower(name), lower($2)) > 0
+    let images = select::<Image>(
+        "FROM images WHERE study_id = $1 AND strpos(lower(name), lower($2)) > 0
                       ORDER BY id OFFSET $3 LIMIT $4",
     )
     .bind(study)

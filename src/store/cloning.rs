@@ -25,7 +25,8 @@ pub async fn copy(conn: &mut Conn, from: StudyId, to: StudyId, with_tasks: bool)
         sql(statement).bind(from).bind(to).execute(conn).await?;
     }
     sql("WITH source AS MATERIALIZED (
-             SELECT t.*, e.purpose, e.accepted, e.explanation, l.copy AS l, r.copy AS r, a.copy AS a, b.copy AS b
+             SELECT t.id, t.question, t.category, t.options, t.judges,
+                    e.purpose, e.accepted, e.explanation, l.copy AS l, r.copy AS r, a.copy AS a, b.copy AS b
              FROM tasks t LEFT JOIN examples e ON e.task_id = t.id
              LEFT JOIN image_copies($1, $2) l ON l.id = t.left_image
              LEFT JOIN image_copies($1, $2) r ON r.id = t.right_image
@@ -37,7 +38,8 @@ pub async fn copy(conn: &mut Conn, from: StudyId, to: StudyId, with_tasks: bool)
                                 category, options, judges)
              SELECT $2, question, l, r, a, b, category, options,
                     CASE WHEN $3 AND purpose IS DISTINCT FROM 'practice' THEN judges ELSE 0 END
-             FROM source ORDER BY id RETURNING *)
+             FROM source ORDER BY id
+             RETURNING id, question, left_image, right_image, attribute_id, second_attribute_id, category)
          INSERT INTO examples (task_id, study_id, purpose, accepted, explanation)
          SELECT c.id, $2, s.purpose, s.accepted, s.explanation FROM source s JOIN copied c
            ON (c.question, c.left_image, c.right_image, c.attribute_id, c.second_attribute_id, c.category)::text

@@ -29,10 +29,12 @@ pub async fn each_worker(
     study: StudyId,
     visit: impl FnMut(Work) + Send,
 ) -> Result<()> {
-    sql("SELECT w.id AS worker, given.* FROM workers w, LATERAL (
+    sql("SELECT w.id AS worker, given.tasks, given.answers, given.option_places, given.elapsed_ms
+         FROM workers w, LATERAL (
              SELECT coalesce(array_agg(task_id), '{}') AS tasks, coalesce(array_agg(value), '{}') AS answers,
                     coalesce(array_agg(option_place), '{}') AS option_places, coalesce(array_agg(elapsed_ms), '{}') AS elapsed_ms
-             FROM (SELECT DISTINCT ON (task_id) * FROM answers WHERE worker_id = w.id AND role = 'work' ORDER BY task_id, id DESC) a
+             FROM (SELECT DISTINCT ON (task_id) task_id, value, option_place, elapsed_ms
+                   FROM answers WHERE worker_id = w.id AND role = 'work' ORDER BY task_id, id DESC) a
          ) given WHERE w.study_id = $1 ORDER BY w.id")
         .bind(study).stream(conn, visit).await
 }

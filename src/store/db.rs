@@ -9,14 +9,16 @@ use std::time::{Duration, Instant};
 use deadpool::managed::QueueMode;
 use diesel::ConnectionError;
 use diesel::result::{DatabaseErrorKind, Error as DieselError};
-use diesel_async::pooled_connection::deadpool::{Object, Pool};
+use diesel_async::pooled_connection::deadpool::{Object, Pool, PoolError};
 use diesel_async::pooled_connection::{
     AsyncDieselConnectionManager, ManagerConfig, RecyclingMethod,
 };
 use diesel_async::{AsyncPgConnection, SimpleAsyncConnection};
+use futures_util::future::BoxFuture;
 use tokio::runtime::Handle;
 
 use super::Result;
+use super::liveness::unless_frozen;
 use super::target::Target;
 
 const POOL_SIZE: usize = 16;
@@ -27,7 +29,7 @@ pub const STALL_LIMIT: Duration = Duration::from_secs(3);
 #[derive(Clone)]
 pub struct Db {
     pool: Pool<AsyncPgConnection>,
-    pub(super) target: Target,
+    pub(super) target: Arc<Target>,
     grants: Arc<AtomicU64>,
     /// Where the connections live.
     home: Option<Handle>,
@@ -38,10 +40,11 @@ pub struct Db {
 /// Hold one at a time: tasks that each wait for a second can starve the pool.
 pub struct Conn {
     object: Option<Object<AsyncPgConnection>>,
+    target: Arc<Target>,
     in_transaction: bool,
     /// A statement's future can be dropped, as when a job is cancelled. The pool's next user must
     /// not queue behind that statement.
-    pub(super) in_statement: bool,
+    in_statement: bool,
 }
 
 #[derive(Debug)]
@@ -52,13 +55,15 @@ pub enum StoreError {
     BadValue(String),
     /// Trying again may work.
     Unavailable(String),
+    /// The database cannot be used as it is set up. The message says what to do.
+    Unsuitable(String),
     Failed(String),
 }
 
 impl Db {
     /// Connections are made when first needed.
     pub fn new(url: &str) -> Result<Self> {
-        Self::pooling(Target::parse(url)?, POOL_SIZE)
+        Self::pooling(Target::parse(url)?.into(), POOL_SIZE)
     }
 
     /// The same database through connections that nothing else waits for.
@@ -66,7 +71,14 @@ impl Db {
         Self::pooling(self.target.clone(), connections)
     }
 
-    fn pooling(target: Target, size: usize) -> Result<Self> {
+    /// The same database through connections that run this statement first.
+    pub(super) fn with_setup(&self, setup: &'static str) -> Result<Self> {
+        let mut target = Target::clone(&self.target);
+        target.setup = Some(setup);
+        Self::pooling(target.into(), 1)
+    }
+
+    fn pooling(target: Arc<Target>, size: usize) -> Result<Self> {
         let mut config = ManagerConfig::default();
         // A closed connection is noticed without a test query, which would double a vote's cost.
         config.recycling_method = RecyclingMethod::Fast;
@@ -120,7 +132,10 @@ impl Db {
         let object = loop {
             let grants = self.grants.load(Relaxed);
             if let Ok(got) = tokio::time::timeout(STALL_LIMIT, &mut turn).await {
-                break got.map_err(|error| StoreError::Unavailable(with_causes(&error)))?;
+                break got.map_err(|error| match error {
+                    PoolError::Backend(cause) => StoreError::Unavailable(cause.to_string()),
+                    other => StoreError::Unavailable(with_causes(&other)),
+                })?;
             }
             let is_stalled = self.grants.load(Relaxed) == grants
                 && self.demand().0 >= self.pool.status().max_size;
@@ -131,6 +146,7 @@ impl Db {
         self.grants.fetch_add(1, Relaxed);
         Ok(Conn {
             object: Some(object),
+            target: self.target.clone(),
             in_transaction: false,
             in_statement: false,
         })
@@ -150,7 +166,13 @@ impl Db {
         Ok(conn)
     }
 
-    /// A connection of its own, which can `COPY`. It blocks, so keep it off async threads.
+    /// Gives the work up if PostgreSQL stops answering. A pooled connection does so by itself.
+    pub async fn unless_frozen<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        unless_frozen(&self.target, work).await
+    }
+
+    /// A connection of its own, which can `COPY`. It blocks, so keep it off async threads, and
+    /// wait for it with [`Self::unless_frozen`].
     pub fn blocking_client(&self) -> Result<postgres::Client> {
         self.target.connect_blocking()
     }
@@ -174,16 +196,31 @@ impl Conn {
         Ok(())
     }
 
+    pub async fn roll_back(&mut self) -> Result<()> {
+        self.run("ROLLBACK").await?;
+        self.in_transaction = false;
+        Ok(())
+    }
+
     pub async fn ping(&mut self) -> Result<()> {
         self.run("SELECT").await
     }
 
     pub(super) async fn run(&mut self, statements: &str) -> Result<()> {
-        Ok(self.raw().batch_execute(statements).await?)
+        self.statement(|raw| Box::pin(async { Ok(raw.batch_execute(statements).await?) }))
+            .await
     }
 
-    pub(super) fn raw(&mut self) -> &mut AsyncPgConnection {
-        self.object.as_mut().expect("present until dropped")
+    /// Everything that is sent passes here.
+    pub(super) async fn statement<'a, T>(
+        &'a mut self,
+        send: impl FnOnce(&'a mut AsyncPgConnection) -> BoxFuture<'a, Result<T>>,
+    ) -> Result<T> {
+        self.in_statement = true;
+        let raw = self.object.as_mut().expect("present until dropped");
+        let reply = unless_frozen(&self.target, send(raw)).await??;
+        self.in_statement = false;
+        Ok(reply)
     }
 }
 
@@ -193,9 +230,9 @@ impl Drop for Conn {
         let Some(object) = self.object.take().filter(|_| unfinished) else {
             return;
         };
-        let mut unfinished = Unfinished(Some(object));
+        let (mut unfinished, target) = (Unfinished(Some(object)), self.target.clone());
         if let Ok(runtime) = Handle::try_current() {
-            runtime.spawn(async move { unfinished.roll_back().await });
+            runtime.spawn(async move { unless_frozen(&target, unfinished.roll_back()).await });
         }
     }
 }

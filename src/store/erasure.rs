@@ -1,4 +1,5 @@
-//! Removing what is stored about one worker. All of it runs in one transaction, in this order.
+//! Removing what is stored about one worker. All of it runs in one transaction, in this order,
+//! under the collection lock.
 
 use super::sql::sql;
 use super::{Conn, Result};
@@ -16,8 +17,8 @@ pub async fn anonymise(conn: &mut Conn, worker: WorkerId) -> Result<()> {
              AND jsonb_path_exists(c.detail, '$.** ? (@ == $id)', jsonb_build_object('id', w.external_id))",
         "UPDATE links l SET invitee = w.pseudonym, revoked_at = coalesce(l.revoked_at, now()) FROM workers w
          WHERE w.id = $1 AND l.invitee IS NOT NULL AND l.id IN (SELECT link_id FROM assignments WHERE worker_id = $1)",
+        // Consent and practice lock an assignment and then its worker, so this keeps to their order.
         "SELECT FROM assignments WHERE worker_id = $1 ORDER BY id FOR UPDATE",
-        // This waits for a lease in flight, so that its assignment is seen below.
         "UPDATE workers SET external_id = pseudonym, erased_at = now(), practised_at = NULL, failed_tries = 0,
                             excluded_at = now(), exclusion_reason = 'erased on request' WHERE id = $1",
         "UPDATE assignments SET external_id = NULL

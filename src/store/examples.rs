@@ -1,6 +1,7 @@
 //! Gold and practice tasks.
 
 use super::sql::{FromRow, column, sql};
+use super::tasks::TASK;
 use super::types::Row;
 use super::{Conn, Result};
 use crate::domain::ids::{StudyId, TaskId, WorkerId};
@@ -19,8 +20,8 @@ impl FromRow for Example {
 }
 
 pub async fn list(conn: &mut Conn, study: StudyId, purpose: Purpose) -> Result<Vec<Example>> {
-    sql("SELECT t.*, e.purpose, e.accepted, e.explanation FROM examples e JOIN tasks t ON t.id = e.task_id
-         WHERE e.study_id = $1 AND e.purpose = $2 ORDER BY t.id")
+    sql(format!("SELECT {TASK}, e.purpose, e.accepted, e.explanation FROM examples e JOIN tasks t ON t.id = e.task_id
+         WHERE e.study_id = $1 AND e.purpose = $2 ORDER BY t.id"))
     .bind(study).bind(purpose).all(conn).await
 }
 
@@ -47,12 +48,12 @@ pub async fn unseen_gold(
     worker: WorkerId,
     count: i32,
 ) -> Result<Vec<Example>> {
-    sql("SELECT t.*, e.purpose, e.accepted, e.explanation FROM examples e JOIN tasks t ON t.id = e.task_id
+    sql(format!("SELECT {TASK}, e.purpose, e.accepted, e.explanation FROM examples e JOIN tasks t ON t.id = e.task_id
          WHERE e.study_id = $1 AND e.purpose = 'gold' AND t.question = $2 AND NOT t.withdrawn
            AND NOT EXISTS (SELECT FROM answers WHERE task_id = t.id AND worker_id = $3)
            AND NOT EXISTS (SELECT FROM places WHERE task_id = t.id AND worker_id = $3)
            AND NOT EXISTS (SELECT FROM reports WHERE task_id = t.id AND worker_id = $3)
-         ORDER BY random() LIMIT $4")
+         ORDER BY random() LIMIT $4"))
     .bind(study).bind(question).bind(worker).bind(count).all(conn).await
 }
 
@@ -63,12 +64,12 @@ pub async fn unanimous(
     question: Question,
     limit: i64,
 ) -> Result<Vec<Example>> {
-    sql("SELECT t.*, 'gold' AS purpose, ARRAY[agreed.value] AS accepted, '' AS explanation
+    sql(format!("SELECT {TASK}, 'gold' AS purpose, ARRAY[agreed.value] AS accepted, '' AS explanation
          FROM (SELECT task_id, min(value) AS value, count(*) AS votes FROM counted_answers
                WHERE study_id = $1 AND question = $2 GROUP BY task_id HAVING min(value) = max(value)) agreed
          JOIN tasks t ON t.id = agreed.task_id
          WHERE agreed.votes >= greatest(t.judges, 3) AND cardinality(t.options) > 0 AND NOT t.withdrawn
            AND NOT EXISTS (SELECT FROM examples WHERE task_id = t.id)
-         ORDER BY t.id LIMIT $3")
+         ORDER BY t.id LIMIT $3"))
     .bind(study).bind(question).bind(limit).all(conn).await
 }

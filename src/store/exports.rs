@@ -1,14 +1,14 @@
 //! What an export's tables read: the `exported_` views, and nothing else. Large results are handed
 //! over a row at a time.
 
-use super::sql::{FromRow, column_at, sql};
+use super::sql::{FromRow, column_at, select, sql};
 use super::types::Row;
 use super::{Conn, Result};
 use crate::domain::ids::{ImageId, StudyId, WorkerId};
 use crate::domain::image::Image;
 use crate::domain::question::Question;
 use crate::domain::task::Subject;
-use crate::domain::vocabulary::Vocabulary;
+use crate::domain::vocabulary::{Attribute, Vocabulary};
 use crate::domain::worker::Source;
 
 /// A task with its counted answers, which may be none.
@@ -51,11 +51,13 @@ pub async fn tasks(
 ) -> Result<()> {
     // Compiling this query would take longer than running it.
     conn.run("SET LOCAL jit = off").await?;
-    let query = sql("SELECT left_image, right_image, attribute_id, second_attribute_id, category, detail, judges, given.*
-         FROM (SELECT * FROM exported_tasks WHERE study_id = $1 AND question = $2 ORDER BY id) t, LATERAL (
+    let query = sql("SELECT left_image, right_image, attribute_id, second_attribute_id, category, detail, judges,
+                given.workers, given.answers, given.swapped, given.elapsed_ms
+         FROM (SELECT id, left_image, right_image, attribute_id, second_attribute_id, category, detail, judges
+               FROM exported_tasks WHERE study_id = $1 AND question = $2 ORDER BY id) t, LATERAL (
              SELECT array_agg(worker_id) AS workers, array_agg(value) AS answers,
                     array_agg(swapped) AS swapped, array_agg(elapsed_ms) AS elapsed_ms
-             FROM (SELECT * FROM exported_answers WHERE task_id = t.id ORDER BY slot) a) given
+             FROM (SELECT worker_id, value, swapped, elapsed_ms FROM exported_answers WHERE task_id = t.id ORDER BY slot) a) given
          ORDER BY t.id");
     query.bind(study).bind(question).stream(conn, visit).await
 }
@@ -72,12 +74,12 @@ pub async fn pairs(conn: &mut Conn, study: StudyId) -> Result<Vec<(ImageId, Imag
 }
 
 pub async fn vocabulary(conn: &mut Conn, study: StudyId) -> Result<Vocabulary> {
-    let query = sql("SELECT * FROM exported_attributes WHERE study_id = $1 ORDER BY id");
+    let query = select::<Attribute>("FROM exported_attributes WHERE study_id = $1 ORDER BY id");
     Ok(Vocabulary(query.bind(study).all(conn).await?))
 }
 
 pub async fn images(conn: &mut Conn, study: StudyId) -> Result<Vec<Image>> {
-    let query = sql("SELECT * FROM exported_images WHERE study_id = $1 ORDER BY id");
+    let query = select::<Image>("FROM exported_images WHERE study_id = $1 ORDER BY id");
     query.bind(study).all(conn).await
 }
 

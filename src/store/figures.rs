@@ -39,9 +39,11 @@ pub async fn moment(snapshot: &mut Conn, study: StudyId) -> Result<Moment> {
 }
 
 pub async fn get(conn: &mut Conn, study: StudyId, name: &str) -> Result<Option<Kept>> {
-    sql("SELECT *, date_part('epoch', now() - as_of) AS age_seconds,
+    sql(
+        "SELECT as_of, seconds, packed, date_part('epoch', now() - as_of) AS age_seconds,
                 changes <> counted_changes($1) AS outdated
-         FROM figures WHERE study_id = $1 AND name = $2 AND release = $3")
+         FROM figures WHERE study_id = $1 AND name = $2 AND release = $3",
+    )
     .bind(study)
     .bind(name)
     .bind(RELEASE)
@@ -70,7 +72,7 @@ pub async fn is_recent(
     .await
 }
 
-/// Not if a worker has been erased since, or another server has kept a later count.
+/// Not if a worker has been erased since or may be just now, or another server has kept a later count.
 pub async fn put(
     conn: &mut Conn,
     study: StudyId,
@@ -78,11 +80,18 @@ pub async fn put(
     (as_of, changes, erased): Moment,
     seconds: f64,
     packed: Bytes,
-) -> Result<usize> {
-    sql("INSERT INTO figures AS f SELECT $1, $2, $3, $4, $5, $6, $7
+) -> Result<()> {
+    conn.begin().await?;
+    if !super::collection::share(conn, study).await? {
+        return conn.commit().await;
+    }
+    sql(
+        "INSERT INTO figures AS f (study_id, name, release, changes, as_of, seconds, packed)
+         SELECT $1, $2, $3, $4, $5, $6, $7
          WHERE $8 = (SELECT count(*) FROM workers WHERE study_id = $1 AND erased_at IS NOT NULL)
          ON CONFLICT (study_id, name) DO UPDATE
-         SET release = $3, changes = $4, as_of = $5, seconds = $6, packed = $7 WHERE f.as_of <= $5")
+         SET release = $3, changes = $4, as_of = $5, seconds = $6, packed = $7 WHERE f.as_of <= $5",
+    )
     .bind(study)
     .bind(name)
     .bind(RELEASE)
@@ -92,13 +101,12 @@ pub async fn put(
     .bind(packed)
     .bind(erased)
     .execute(conn)
-    .await
+    .await?;
+    conn.commit().await
 }
 
-/// For an erasure. A count in flight waits for its end, and so learns of it.
+/// For an erasure. Its collection lock keeps a count in flight from being kept.
 pub async fn forget(conn: &mut Conn, study: StudyId) -> Result<usize> {
-    conn.run("LOCK TABLE figures IN SHARE ROW EXCLUSIVE MODE")
-        .await?;
     sql("DELETE FROM figures WHERE study_id = $1")
         .bind(study)
         .execute(conn)

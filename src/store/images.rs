@@ -1,4 +1,4 @@
-use super::sql::{from_row, sql};
+use super::sql::{from_row, select, sql};
 use super::{Conn, Result};
 use crate::domain::ids::{ImageId, StudyId};
 use crate::domain::image::{Image, NewImage};
@@ -18,14 +18,14 @@ from_row!(Image {
 
 /// In the order they were added.
 pub async fn list(conn: &mut Conn, study: StudyId) -> Result<Vec<Image>> {
-    sql("SELECT * FROM images WHERE study_id = $1 ORDER BY id")
+    select::<Image>("FROM images WHERE study_id = $1 ORDER BY id")
         .bind(study)
         .all(conn)
         .await
 }
 
 pub async fn by_name(conn: &mut Conn, study: StudyId, name: &str) -> Result<Option<Image>> {
-    sql("SELECT * FROM images WHERE study_id = $1 AND name = $2")
+    select::<Image>("FROM images WHERE study_id = $1 AND name = $2")
         .bind(study)
         .bind(name)
         .optional(conn)

@@ -10,7 +10,7 @@ pub struct Rule {
     tasks: &'static str,
 }
 
-pub const RULES: [Rule; 8] = [
+pub const RULES: [Rule; 9] = [
     Rule {
         breach: "more places for the crowd than judges",
         tasks: "SELECT t.id FROM places p JOIN tasks t ON t.id = p.task_id LEFT JOIN answers a ON a.id = p.answer_id
@@ -19,7 +19,13 @@ pub const RULES: [Rule; 8] = [
     Rule {
         breach: "fewer places than judges",
         tasks: "SELECT t.id FROM tasks t LEFT JOIN places p ON p.task_id = t.id
-                WHERE NOT t.withdrawn AND t.stop_rule IS NULL GROUP BY t.id HAVING count(p.slot) < t.judges",
+                WHERE NOT t.withdrawn GROUP BY t.id
+                HAVING count(p.slot) < t.judges AND CASE WHEN t.stop_rule IS NULL THEN true ELSE NOT may_stop(t) END",
+    },
+    Rule {
+        breach: "a place filed under another study or question",
+        tasks: "SELECT t.id FROM places p JOIN tasks t ON t.id = p.task_id
+                WHERE (p.study_id, p.question) <> (t.study_id, t.question)",
     },
     Rule {
         breach: "a place that holds a check, or differs from its answer",
@@ -33,8 +39,9 @@ pub const RULES: [Rule; 8] = [
                 OR answer_id IN (SELECT answer_id FROM rejected_answers)",
     },
     Rule {
-        breach: "a place held by a lease that has ended",
-        tasks: "SELECT p.task_id FROM places p JOIN assignments a ON a.id = p.assignment_id WHERE a.released",
+        breach: "a place held by a lease that has ended, or never will",
+        tasks: "SELECT p.task_id FROM places p JOIN assignments a ON a.id = p.assignment_id
+                WHERE a.released OR a.expires_at IS NULL",
     },
     Rule {
         breach: "an answer left waiting beside a free place",

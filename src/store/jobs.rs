@@ -199,11 +199,3 @@ pub async fn results(
     .all(conn)
     .await
 }
-
-/// The hashes of the files that finished runs have on the models' shelf.
-pub async fn files(conn: &mut Conn, study: StudyId) -> Result<Vec<(RunId, String)>> {
-    sql("SELECT id, file FROM run_files WHERE study_id = $1 ORDER BY id")
-        .bind(study)
-        .all(conn)
-        .await
-}

@@ -16,7 +16,8 @@ from_row!(Link {
     revoked
 });
 
-const COLUMNS: &str = "*, revoked_at IS NOT NULL AS revoked";
+const COLUMNS: &str =
+    "id, study_id, key, platform, question, panel, invitee, revoked_at IS NOT NULL AS revoked";
 
 pub async fn list(conn: &mut Conn, study: StudyId) -> Result<Vec<Link>> {
     sql(format!(
@@ -39,7 +40,7 @@ pub async fn insert(
 }
 
 pub async fn set_panel(conn: &mut Conn, id: LinkId, panel: &Panel) -> Result<usize> {
-    sql("UPDATE links SET panel = $2 WHERE id = $1")
+    sql("UPDATE links SET panel = panel || $2 WHERE id = $1")
         .bind(id)
         .bind(panel)
         .execute(conn)

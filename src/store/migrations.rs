@@ -1,5 +1,11 @@
 //! Bringing a database up to this release. The list of applied migrations is its format version.
+//!
+//! Invariant: a released migration never changes, and a new one leaves in place all that the
+//! release before it uses, since a server of that release may still be running.
 
+use std::time::{Duration, Instant};
+
+use diesel::Connection;
 use diesel::connection::SimpleConnection;
 use diesel::migration::MigrationSource;
 use diesel::pg::Pg;
@@ -13,12 +19,35 @@ use super::{Db, Result, StoreError};
 
 const MIGRATIONS: EmbeddedMigrations = embed_migrations!();
 
+/// An export or a backup in progress keeps an upgrade waiting.
+const LONGEST_WAIT: Duration = Duration::from_secs(120);
+const PAUSE: Duration = Duration::from_millis(250);
+
+/// With every lock held from the start, a migration cannot deadlock with a running server. Giving
+/// up within PostgreSQL's deadlock timeout means that it is never the server's request that fails.
+/// Workers' transactions begin with `assignments`, so that lock lets them drain.
+const LOCK_EVERYTHING: &str = "
+    SET LOCAL statement_timeout = '500ms';
+    DO $$
+    DECLARE
+        relation regclass;
+    BEGIN
+        FOR relation IN
+            SELECT oid FROM pg_class
+            WHERE relnamespace = current_schema()::regnamespace AND relkind = 'r' AND pg_has_role(relowner, 'USAGE')
+            ORDER BY relname <> 'assignments', relname
+        LOOP
+            EXECUTE format('LOCK TABLE %s', relation);
+        END LOOP;
+    END $$;
+    SET LOCAL statement_timeout = 0";
+
 /// It blocks. Processes that start together take turns.
 pub fn run(db: &Db) -> Result<()> {
     apply(db, |_| true)
 }
 
-/// Applies the missing migrations whose versions are `wanted`. It blocks.
+/// Applies the missing migrations whose versions are `wanted`, all or none. It blocks.
 pub fn apply(db: &Db, wanted: impl Fn(&str) -> bool) -> Result<()> {
     let runtime = Builder::new_multi_thread()
         .worker_threads(1)
@@ -39,7 +68,26 @@ pub fn apply(db: &Db, wanted: impl Fn(&str) -> bool) -> Result<()> {
     }
     let mut pending = conn.pending_migrations(MIGRATIONS).map_err(failed)?;
     pending.retain(|migration| wanted(&migration.name().version().to_string()));
-    conn.run_migrations(&pending).map(drop).map_err(failed)
+    let started = Instant::now();
+    while !pending.is_empty() {
+        let attempt = conn.transaction(|conn| {
+            conn.batch_execute(LOCK_EVERYTHING)?;
+            conn.run_migrations(&pending).map(drop).map_err(failed)
+        });
+        match attempt {
+            Err(StoreError::Unavailable(_)) if conn.batch_execute("SELECT").is_ok() => {
+                if started.elapsed() > LONGEST_WAIT {
+                    return Err(StoreError::Unavailable(
+                        "its upgrade waits for other work on it, such as an import or a backup"
+                            .into(),
+                    ));
+                }
+                std::thread::sleep(PAUSE);
+            }
+            done => return done,
+        }
+    }
+    Ok(())
 }
 
 /// The first of these versions that this release does not have.

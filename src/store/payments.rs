@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::sql::{from_row, sql};
+use super::sql::{from_row, select, sql};
 use super::{Conn, Result};
 use crate::domain::ids::StudyId;
 use crate::domain::recruitment::{PaymentKind, PaymentState, Recruitment};
@@ -52,7 +52,8 @@ pub struct NewPayment {
 }
 
 pub async fn list(conn: &mut Conn, study: StudyId) -> Result<Vec<Payment>> {
-    sql("SELECT p.*, s.participant FROM payments p JOIN submissions s ON (s.study_id, s.id) = (p.study_id, p.submission)
+    sql("SELECT p.id, s.participant, p.submission, p.kind, p.reason, p.state, p.amount, p.charge, p.currency, p.batch, p.changed_at
+         FROM payments p JOIN submissions s ON (s.study_id, s.id) = (p.study_id, p.submission)
          WHERE p.study_id = $1 ORDER BY p.id")
     .bind(study).all(conn).await
 }
@@ -66,8 +67,8 @@ pub async fn enter(
     batch: Option<&str>,
 ) -> Result<usize> {
     sql("INSERT INTO payments (study_id, currency, state, batch, kind, submission, reason, amount, charge)
-         SELECT $1, $2, $3, $4, CASE reason WHEN '' THEN 'reward' ELSE 'bonus' END, *
-         FROM unnest($5, $6, $7, $8) AS new (submission, reason)
+         SELECT $1, $2, $3, $4, CASE reason WHEN '' THEN 'reward' ELSE 'bonus' END, submission, reason, amount, charge
+         FROM unnest($5, $6, $7, $8) AS new (submission, reason, amount, charge)
          ON CONFLICT (study_id, submission, reason) DO UPDATE
          SET (state, batch, amount, charge, changed_at) = ($3, $4, excluded.amount, excluded.charge, now())
          WHERE payments.state = 'not_paid' OR payments.state = 'approving' AND $3 = 'approving'")
@@ -135,7 +136,7 @@ from_row!(PlatformCall {
 });
 
 pub async fn calls(conn: &mut Conn, study: StudyId) -> Result<Vec<PlatformCall>> {
-    sql("SELECT * FROM platform_calls WHERE study_id = $1 ORDER BY id")
+    select::<PlatformCall>("FROM platform_calls WHERE study_id = $1 ORDER BY id")
         .bind(study)
         .all(conn)
         .await

@@ -1,4 +1,4 @@
-//! Leasing and counting places. The rules themselves are in the `places` migration.
+//! Leasing and counting places. The rules themselves are in the `leasing_by_task` migration.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -11,28 +11,27 @@ use crate::domain::link::Link;
 use crate::domain::question::Question;
 use crate::domain::task::Task;
 
-/// The caller holds the locks on the assignment and its worker.
+/// The caller shares the collection lock, and holds the locks on the assignment and its worker.
 pub async fn claim(
     conn: &mut Conn,
     link: &Link,
     assignment: &Assignment,
     wanted: i32,
 ) -> Result<Vec<Task>> {
-    sql("SELECT t.* FROM claim_places($1, $2, $3, $4, $5) task, LATERAL (SELECT * FROM tasks WHERE id = task OFFSET 0) t ORDER BY t.id")
-.bind(link.study_id).bind(link.questions()).bind(assignment.worker_id).bind(assignment.id).bind(wanted).all(conn).await
+    let claimed: Vec<TaskId> = sql("SELECT claim_places($1, $2, $3, $4, $5)")
+        .bind(link.study_id)
+        .bind(link.questions())
+        .bind(assignment.worker_id)
+        .bind(assignment.id)
+        .bind(wanted)
+        .all(conn)
+        .await?;
+    // A join would use the statement's own snapshot, and miss a task that was added just after it.
+    super::tasks::by_ids(conn, &claimed).await
 }
 
-/// Ends expired leases, and then begins a transaction in which to lease, in one round trip.
-/// Its lock holds back a change of vocabulary until the new showings are stored.
-pub async fn begin_leasing(conn: &mut Conn) -> Result<()> {
-    conn.begin_with(
-        "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT release_expired(); COMMIT AND CHAIN;
-         LOCK TABLE showings IN ROW EXCLUSIVE MODE",
-    )
-    .await
-}
-
-/// Call it in the transaction that changed anything on which these tasks' places depend.
+/// Call it under the collection lock, in the transaction that changed anything on which these
+/// tasks' places depend.
 pub async fn settle(conn: &mut Conn, tasks: &[TaskId]) -> Result<()> {
     sql("SELECT settle($1)")
         .bind(tasks)
@@ -41,8 +40,16 @@ pub async fn settle(conn: &mut Conn, tasks: &[TaskId]) -> Result<()> {
         .map(drop)
 }
 
-pub async fn release_expired(conn: &mut Conn) -> Result<i32> {
-    sql("SELECT release_expired()").one(conn).await
+/// Ends the study's leases that have run out, unless a lead holds its collection lock.
+pub async fn release_expired(conn: &mut Conn, study: StudyId) -> Result<()> {
+    let release = sql("SELECT release_expired($1)").bind(study);
+    release.execute(conn).await.map(drop)
+}
+
+pub async fn studies_with_due_leases(conn: &mut Conn) -> Result<Vec<StudyId>> {
+    sql("SELECT DISTINCT study_id FROM due_leases")
+        .all(conn)
+        .await
 }
 
 /// What a worker could still get through a link, seen at one moment and past other people's locks.
@@ -93,7 +100,7 @@ pub async fn unanswered(conn: &mut Conn, task: TaskId) -> Result<i64> {
 pub async fn free_by_task(conn: &mut Conn, study: StudyId, question: Question) -> Result<Vec<i64>> {
     sql(
         "SELECT count(*) FROM places WHERE study_id = $1 AND question = $2 AND worker_id IS NULL
-         GROUP BY task_id ORDER BY min(turn)",
+         GROUP BY task_id ORDER BY bool_or(started) DESC, task_id",
     )
     .bind(study)
     .bind(question)

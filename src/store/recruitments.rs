@@ -2,10 +2,10 @@
 
 use chrono::{DateTime, Utc};
 
-use super::sql::{from_row, sql};
+use super::sql::{from_row, select, sql};
 use super::{Conn, Result};
 use crate::domain::assignment::Outcome;
-use crate::domain::ids::{StudyId, TaskId};
+use crate::domain::ids::StudyId;
 use crate::domain::recruitment::{PaymentState, Recruitment, Submission, SubmissionStatus};
 
 from_row!(Recruitment {
@@ -24,7 +24,7 @@ from_row!(Recruitment {
 });
 
 pub async fn get(conn: &mut Conn, study: StudyId) -> Result<Option<Recruitment>> {
-    sql("SELECT * FROM recruitments WHERE study_id = $1")
+    select::<Recruitment>("FROM recruitments WHERE study_id = $1")
         .bind(study)
         .optional(conn)
         .await
@@ -32,7 +32,7 @@ pub async fn get(conn: &mut Conn, study: StudyId) -> Result<Option<Recruitment>>
 
 /// Everything that spends from the budget takes this lock.
 pub async fn lock(conn: &mut Conn, study: StudyId) -> Result<Recruitment> {
-    sql("SELECT * FROM recruitments WHERE study_id = $1 FOR NO KEY UPDATE")
+    select::<Recruitment>("FROM recruitments WHERE study_id = $1 FOR NO KEY UPDATE")
         .bind(study)
         .one(conn)
         .await
@@ -84,18 +84,12 @@ pub async fn save_submissions(
     .execute(conn).await
 }
 
-/// Ends the leases of participants who have left, and returns the tasks to settle.
-pub async fn release_those_who_left(
-    conn: &mut Conn,
-    recruitment: &Recruitment,
-) -> Result<Vec<TaskId>> {
-    sql("WITH ended AS (
-             UPDATE assignments a SET released = true, expires_at = least(expires_at, now()) FROM submissions s
-             WHERE a.link_id = $2 AND a.expires_at IS NOT NULL AND NOT a.released
-               AND s.study_id = $1 AND s.id = a.external_id AND s.status IN ('returned', 'timed_out', 'rejected')
-             RETURNING a.id)
-         SELECT task_id FROM showings JOIN ended ON ended.id = assignment_id WHERE role = 'work'")
-    .bind(recruitment.study_id).bind(recruitment.link_id).all(conn).await
+/// Makes the leases of participants who have left run out now.
+pub async fn expire_those_who_left(conn: &mut Conn, recruitment: &Recruitment) -> Result<usize> {
+    sql("UPDATE assignments a SET expires_at = now() FROM submissions s
+         WHERE a.link_id = $2 AND a.expires_at > now() AND NOT a.released
+           AND s.study_id = $1 AND s.id = a.external_id AND s.status IN ('returned', 'timed_out', 'rejected')")
+    .bind(recruitment.study_id).bind(recruitment.link_id).execute(conn).await
 }
 
 pub async fn status_of(
@@ -144,8 +138,9 @@ pub async fn matched(conn: &mut Conn, recruitment: &Recruitment) -> Result<Vec<M
                 s.status, s.code, s.seconds, a.earned AS outcome, w.excluded_at IS NOT NULL AS excluded, p.state AS reward,
                 coalesce(a.expires_at IS NOT NULL AND NOT a.released, false) AS holds_lease,
                 failed_attention_checks(a.id) AS failed_attention
-         FROM (SELECT * FROM submissions WHERE study_id = $1) s
-         FULL JOIN (SELECT *, earned_outcome(assignments) AS earned FROM assignments WHERE link_id = $2) a
+         FROM (SELECT id, participant, status, code, seconds, arrival FROM submissions WHERE study_id = $1) s
+         FULL JOIN (SELECT id, external_id, worker_id, expires_at, released, earned_outcome(assignments) AS earned
+                    FROM assignments WHERE link_id = $2) a
            ON a.external_id = s.id
          LEFT JOIN workers w ON w.id = a.worker_id
          LEFT JOIN payments p ON p.study_id = $1 AND p.submission = s.id AND p.kind = 'reward'
@@ -155,8 +150,8 @@ pub async fn matched(conn: &mut Conn, recruitment: &Recruitment) -> Result<Vec<M
 
 /// For each question, the free places of each of its tasks, in leasing order.
 pub async fn free_places(conn: &mut Conn, study: StudyId) -> Result<Vec<Vec<i64>>> {
-    sql("SELECT array_agg(free ORDER BY turn)
-         FROM (SELECT question, min(turn) AS turn, count(*) AS free FROM places
+    sql("SELECT array_agg(free ORDER BY started DESC, task_id)
+         FROM (SELECT question, task_id, bool_or(started) AS started, count(*) AS free FROM places
                WHERE study_id = $1 AND worker_id IS NULL GROUP BY question, task_id) per_task
          GROUP BY question")
     .bind(study)

@@ -2,7 +2,7 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::sql::{from_row, sql};
+use super::sql::{Named, from_row, select, sql};
 use super::{Conn, Result};
 use crate::domain::ids::{StudyId, WorkerId};
 
@@ -32,10 +32,34 @@ from_row!(Release {
 
 /// Oldest first.
 pub async fn list(conn: &mut Conn, study: StudyId) -> Result<Vec<Release>> {
-    sql("SELECT * FROM releases WHERE study_id = $1 ORDER BY id")
+    select::<Release>("FROM releases WHERE study_id = $1 ORDER BY id")
         .bind(study)
         .all(conn)
         .await
+}
+
+/// Notes that the folder is about to be stored, and begins a transaction that takes the note away.
+/// If that is never committed, [`take_abandoned`] finds the folder.
+pub async fn begin_storing(conn: &mut Conn, folder: &str) -> Result<()> {
+    loop {
+        let note = sql("INSERT INTO unrecorded_releases (folder) VALUES ($1)");
+        note.bind(folder).execute(conn).await?;
+        conn.begin().await?;
+        let taking = sql("DELETE FROM unrecorded_releases WHERE folder = $1");
+        if taking.bind(folder).execute(conn).await? > 0 {
+            return Ok(());
+        }
+        // A clean-up took the note in between.
+        conn.roll_back().await?;
+    }
+}
+
+/// The folders of releases that were never recorded. Commit once they are removed.
+pub async fn take_abandoned(tx: &mut Conn) -> Result<Vec<String>> {
+    sql("DELETE FROM unrecorded_releases
+         WHERE folder IN (SELECT folder FROM unrecorded_releases FOR UPDATE SKIP LOCKED) RETURNING folder")
+    .all(tx)
+    .await
 }
 
 pub async fn insert(
@@ -54,12 +78,13 @@ pub async fn insert(
 
 /// Withdraws the releases that hold the worker's answers, and returns them.
 pub async fn withdraw_holding(conn: &mut Conn, worker: WorkerId) -> Result<Vec<Release>> {
-    sql(
+    sql(format!(
         "WITH held AS (DELETE FROM release_workers WHERE worker_id = $1 RETURNING release_id),
               withdrawn AS (UPDATE releases SET withdrawn_at = coalesce(withdrawn_at, now())
-                            WHERE id IN (SELECT release_id FROM held) RETURNING *)
-         SELECT * FROM withdrawn ORDER BY id",
-    )
+                            WHERE id IN (SELECT release_id FROM held) RETURNING id, {0})
+         SELECT {0} FROM withdrawn ORDER BY id",
+        Release::COLUMNS
+    ))
     .bind(worker)
     .all(conn)
     .await

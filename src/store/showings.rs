@@ -1,4 +1,5 @@
 use super::sql::{FromRow, column, from_row, sql};
+use super::tasks::TASK;
 use super::types::Row;
 use super::{Conn, Result};
 use crate::domain::ids::{AssignmentId, WorkerId};
@@ -35,10 +36,12 @@ impl FromRow for ShowingStatus {
 }
 
 pub async fn list(conn: &mut Conn, assignment: AssignmentId) -> Result<Vec<ShowingStatus>> {
-    sql("SELECT s.*,
+    sql(
+        "SELECT position, task_id, role, swapped, options, meanings, accepted,
                 position IN (SELECT position FROM answers WHERE assignment_id = $1) AS answered,
                 task_id IN (SELECT task_id FROM reports WHERE assignment_id = $1) AS reported
-         FROM showings s WHERE assignment_id = $1 ORDER BY position")
+         FROM showings s WHERE assignment_id = $1 ORDER BY position",
+    )
     .bind(assignment)
     .all(conn)
     .await
@@ -78,13 +81,13 @@ pub async fn to_repeat(
     question: Question,
     count: i32,
 ) -> Result<Vec<(Task, bool)>> {
-    let earlier = sql("SELECT t.*, mine.swapped FROM (
+    let earlier = sql(format!("SELECT {TASK}, mine.swapped FROM (
              SELECT task_id, bool_or(swapped IS TRUE) AS swapped FROM answers
              WHERE worker_id = $1 AND role IN ('work', 'repeat') GROUP BY task_id HAVING bool_and(role = 'work')
          ) mine JOIN tasks t ON t.id = mine.task_id
          WHERE t.question = $2 AND cardinality(t.options) > 0 AND NOT t.withdrawn
            AND NOT EXISTS (SELECT FROM reports WHERE task_id = t.id AND worker_id = $1)
-         ORDER BY random() LIMIT $3")
+         ORDER BY random() LIMIT $3"))
     .bind(worker).bind(question).bind(count);
     Ok(earlier
         .all(conn)

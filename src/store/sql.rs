@@ -23,6 +23,18 @@ pub fn sql(text: impl Into<Cow<'static, str>>) -> Sql {
     }
 }
 
+/// `SELECT` with the columns of `T`, and then `from`.
+///
+/// No statement may return `*`: it would fail as soon as a newer release added a column.
+pub fn select<T: Named>(from: &str) -> Sql {
+    sql(format!("SELECT {} {from}", T::COLUMNS))
+}
+
+/// The statement, and then `RETURNING` with the columns of `T`.
+pub fn returning<T: Named>(statement: &str) -> Sql {
+    sql(format!("{statement} RETURNING {}", T::COLUMNS))
+}
+
 #[must_use]
 pub struct Sql {
     text: Cow<'static, str>,
@@ -37,10 +49,8 @@ impl Sql {
 
     /// Returns the number of rows changed.
     pub async fn execute(self, conn: &mut Conn) -> Result<usize> {
-        conn.in_statement = true;
-        let changed = conn.raw().execute_returning_count(self).await?;
-        conn.in_statement = false;
-        Ok(changed)
+        conn.statement(|raw| Box::pin(async { Ok(raw.execute_returning_count(self).await?) }))
+            .await
     }
 
     pub async fn all<T: FromRow + Send>(self, conn: &mut Conn) -> Result<Vec<T>> {
@@ -75,13 +85,16 @@ impl Sql {
         conn: &mut Conn,
         visit: &mut (dyn FnMut(&Row) -> Result<()> + Send),
     ) -> Result<()> {
-        conn.in_statement = true;
-        let mut rows = std::pin::pin!(conn.raw().load(self).await?);
-        while let Some(row) = rows.try_next().await? {
-            visit(&row)?;
-        }
-        conn.in_statement = false;
-        Ok(())
+        conn.statement(|raw| {
+            Box::pin(async {
+                let mut rows = raw.load(self).await?;
+                while let Some(row) = rows.try_next().await? {
+                    visit(&row)?;
+                }
+                Ok(())
+            })
+        })
+        .await
     }
 }
 
@@ -108,6 +121,11 @@ pub trait FromRow: Sized {
     fn from_row(row: &Row) -> Result<Self>;
 }
 
+/// A struct whose fields are read from the columns of their names.
+pub trait Named {
+    const COLUMNS: &str;
+}
+
 pub fn column<T: Column>(row: &Row, name: &str) -> Result<T> {
     let index = diesel::row::RowIndex::idx(row, name);
     column_at(
@@ -125,6 +143,10 @@ pub fn column_at<T: Column>(row: &Row, index: usize) -> Result<T> {
 /// `from_row!(Link { id, key })` fills each field from the column of its name.
 macro_rules! from_row {
     ($type:ty { $($field:ident),+ $(,)? }) => {
+        impl $crate::store::sql::Named for $type {
+            const COLUMNS: &str = stringify!($($field),+);
+        }
+
         impl $crate::store::sql::FromRow for $type {
             fn from_row(row: &$crate::store::types::Row) -> $crate::store::Result<Self> {
                 Ok(Self { $($field: $crate::store::sql::column(row, stringify!($field))?),+ })

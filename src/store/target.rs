@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use diesel::{ConnectionError, ConnectionResult};
-use diesel_async::AsyncPgConnection;
+use diesel_async::{AsyncPgConnection, SimpleAsyncConnection};
 use percent_encoding::percent_decode_str;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{CryptoProvider, verify_tls12_signature, verify_tls13_signature};
@@ -16,9 +16,11 @@ use tokio_postgres::config::SslMode;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::db::with_causes;
+use super::liveness::Silence;
 use super::{Result, StoreError};
 
-const CONNECT_LIMIT: Duration = Duration::from_secs(10);
+/// For each address that is tried. The server then has as long again to answer.
+const CONNECT_LIMIT: Duration = Duration::from_secs(5);
 /// A server that vanished without closing its connections is noticed after about this long.
 const SILENCE_LIMIT: Duration = Duration::from_secs(30);
 
@@ -26,6 +28,8 @@ const SILENCE_LIMIT: Duration = Duration::from_secs(30);
 pub(super) struct Target {
     config: tokio_postgres::Config,
     tls: MakeRustlsConnect,
+    /// Run on each new connection.
+    pub setup: Option<&'static str>,
 }
 
 impl Target {
@@ -66,21 +70,59 @@ impl Target {
             .keepalives_idle(SILENCE_LIMIT)
             .tcp_user_timeout(SILENCE_LIMIT);
         let tls = MakeRustlsConnect::new(trust(verifies, roots.as_deref())?);
-        Ok(Self { config, tls })
+        Ok(Self {
+            config,
+            tls,
+            setup: None,
+        })
     }
 
     /// The connection lives on the runtime that makes it.
-    pub async fn connect(self) -> ConnectionResult<AsyncPgConnection> {
-        let connected = self.config.connect(self.tls).await;
-        let (client, connection) =
-            connected.map_err(|error| ConnectionError::BadConnection(with_causes(&error)))?;
-        AsyncPgConnection::try_from_client_and_connection(client, connection).await
+    pub async fn connect(self: Arc<Self>) -> ConnectionResult<AsyncPgConnection> {
+        let connecting = async {
+            let connected = self.config.connect(self.tls.clone()).await;
+            let (client, connection) =
+                connected.map_err(|error| ConnectionError::BadConnection(with_causes(&error)))?;
+            let mut conn =
+                AsyncPgConnection::try_from_client_and_connection(client, connection).await?;
+            if let Some(setup) = self.setup {
+                let done = conn.batch_execute(setup).await;
+                done.map_err(ConnectionError::CouldntSetupConfiguration)?;
+            }
+            Ok(conn)
+        };
+        let connected = self.in_time(connecting).await;
+        connected.map_err(|silence| ConnectionError::BadConnection(silence.to_string()))?
+    }
+
+    /// A connection that has prepared no statement.
+    pub async fn connect_bare(
+        &self,
+    ) -> std::result::Result<tokio_postgres::Client, tokio_postgres::Error> {
+        let (client, connection) = self.config.connect(self.tls.clone()).await?;
+        tokio::spawn(connection);
+        Ok(client)
+    }
+
+    /// For connecting and other quick work. The driver's own limit ends once the socket is open,
+    /// and the system opens it even for a server that is frozen.
+    pub async fn in_time<T>(
+        &self,
+        work: impl Future<Output = T>,
+    ) -> std::result::Result<T, Silence> {
+        let each = self.config.get_connect_timeout().unwrap_or(&CONNECT_LIMIT);
+        let limit = each.saturating_mul(self.config.get_hosts().len().max(1) as u32 + 1);
+        tokio::time::timeout(limit, work).await.map_err(|_| Silence)
     }
 
     pub fn connect_blocking(&self) -> Result<postgres::Client> {
-        postgres::Config::from(self.config.clone())
+        let mut client = postgres::Config::from(self.config.clone())
             .connect(self.tls.clone())
-            .map_err(|error| StoreError::Unavailable(with_causes(&error)))
+            .map_err(|error| StoreError::Unavailable(with_causes(&error)))?;
+        if let Some(setup) = self.setup {
+            client.batch_execute(setup)?;
+        }
+        Ok(client)
     }
 }
 
@@ -113,7 +155,7 @@ fn trust(verifies: bool, roots: Option<&str>) -> Result<ClientConfig> {
 }
 
 fn unusable(cause: impl std::fmt::Display) -> StoreError {
-    StoreError::Failed(format!(
+    StoreError::Unsuitable(format!(
         "DATABASE_URL cannot be used: {cause}. Write it as postgresql://USER:PASSWORD@HOST/DATABASE?sslmode=verify-full."
     ))
 }

@@ -8,6 +8,11 @@ use crate::domain::question::Question;
 use crate::domain::settings::Settings;
 use crate::domain::task::{NewTask, Subject, Task};
 
+/// A [`Task`]'s columns, of the table `tasks t`.
+pub(super) const TASK: &str =
+    "t.id, t.question, t.left_image, t.right_image, t.attribute_id, t.second_attribute_id,
+     t.category, t.detail, t.options, t.judges, t.stop_rule, t.withdrawn";
+
 impl FromRow for Task {
     fn from_row(row: &Row) -> Result<Self> {
         Ok(Self {
@@ -31,26 +36,32 @@ impl FromRow for Task {
 
 /// In the order they were added.
 pub async fn list(conn: &mut Conn, study: StudyId, question: Question) -> Result<Vec<Task>> {
-    sql("SELECT * FROM tasks WHERE study_id = $1 AND question = $2 ORDER BY id")
-        .bind(study)
-        .bind(question)
-        .all(conn)
-        .await
+    sql(format!(
+        "SELECT {TASK} FROM tasks t WHERE study_id = $1 AND question = $2 ORDER BY id"
+    ))
+    .bind(study)
+    .bind(question)
+    .all(conn)
+    .await
 }
 
 pub async fn by_ids(conn: &mut Conn, ids: &[TaskId]) -> Result<Vec<Task>> {
-    sql("SELECT * FROM tasks WHERE id = ANY ($1) ORDER BY id")
-        .bind(ids)
-        .all(conn)
-        .await
+    sql(format!(
+        "SELECT {TASK} FROM tasks t WHERE id = ANY ($1) ORDER BY id"
+    ))
+    .bind(ids)
+    .all(conn)
+    .await
 }
 
 pub async fn get(conn: &mut Conn, study: StudyId, id: TaskId) -> Result<Option<Task>> {
-    sql("SELECT * FROM tasks WHERE study_id = $1 AND id = $2")
-        .bind(study)
-        .bind(id)
-        .optional(conn)
-        .await
+    sql(format!(
+        "SELECT {TASK} FROM tasks t WHERE study_id = $1 AND id = $2"
+    ))
+    .bind(study)
+    .bind(id)
+    .optional(conn)
+    .await
 }
 
 pub async fn find(
@@ -59,9 +70,9 @@ pub async fn find(
     question: Question,
     subject: &Subject,
 ) -> Result<Option<Task>> {
-    sql("SELECT * FROM tasks WHERE study_id = $1 AND question = $2
+    sql(format!("SELECT {TASK} FROM tasks t WHERE study_id = $1 AND question = $2
            AND coalesce(left_image, 0) = coalesce($3, 0) AND coalesce(right_image, 0) = coalesce($4, 0)
-           AND (attribute_id, second_attribute_id, category, detail) IS NOT DISTINCT FROM ($5, $6, $7, $8)")
+           AND (attribute_id, second_attribute_id, category, detail) IS NOT DISTINCT FROM ($5, $6, $7, $8)"))
     .bind(study).bind(question).bind(subject.left).bind(subject.right).bind(subject.attribute)
     .bind(subject.second_attribute).bind(&subject.category).bind(&subject.detail).optional(conn).await
 }
@@ -73,9 +84,11 @@ pub async fn first_of(
     questions: &[Question],
     each: i64,
 ) -> Result<Vec<Task>> {
-    sql("SELECT t.* FROM unnest($2) AS asked (question), LATERAL (
-             SELECT * FROM tasks WHERE study_id = $1 AND question = asked.question
-               AND judges > 0 AND NOT withdrawn ORDER BY id LIMIT $3) t")
+    sql(format!(
+        "SELECT {TASK} FROM unnest($2) AS asked (question), LATERAL (
+             SELECT {TASK} FROM tasks t WHERE study_id = $1 AND question = asked.question
+               AND judges > 0 AND NOT withdrawn ORDER BY id LIMIT $3) t"
+    ))
     .bind(study)
     .bind(questions)
     .bind(each)
@@ -109,24 +122,25 @@ pub async fn insert(
 
 /// Gives the study's early-stopping rule to the tasks that have no answer yet, except for a share
 /// picked by a hash of their id. Started tasks keep theirs, or the share would not be a fair sample.
+/// It looks at the tasks from `first` on, and needs the collection lock unless those are all new.
 pub async fn apply_stop_rule(
     conn: &mut Conn,
     study: StudyId,
     settings: &Settings,
+    first: Option<TaskId>,
 ) -> Result<usize> {
     sql("WITH wanted AS (
              SELECT id, CASE WHEN ('x' || left(md5(id::text), 7))::bit(28)::int / 2.0 ^ 28 >= $3 THEN $2 END AS rule
-             FROM tasks t WHERE study_id = $1 AND cardinality(options) > 0
+             FROM tasks t WHERE study_id = $1 AND id >= coalesce($4, 0) AND cardinality(options) > 0
                AND NOT EXISTS (SELECT FROM answers WHERE task_id = t.id AND role = 'work'))
          UPDATE tasks t SET stop_rule = w.rule FROM wanted w
          WHERE t.id = w.id AND t.stop_rule IS DISTINCT FROM w.rule")
-    .bind(study).bind(settings.early_stopping).bind(settings.full_share).execute(conn).await
+    .bind(study).bind(settings.early_stopping).bind(settings.full_share).bind(first).execute(conn).await
 }
 
 /// Gives new options to the prominence tasks that nobody has been shown or has answered.
+/// Without the collection lock, a lease in flight would show the old options.
 pub async fn reword_unseen(conn: &mut Conn, study: StudyId, options: &[String]) -> Result<usize> {
-    // Waits for leases in flight and holds back new ones, which would show the old options.
-    conn.run("LOCK TABLE showings IN SHARE MODE").await?;
     sql(
         "UPDATE tasks t SET options = $2 WHERE study_id = $1 AND question = 'prominence'
            AND NOT EXISTS (SELECT FROM showings WHERE task_id = t.id)
@@ -140,6 +154,7 @@ pub async fn reword_unseen(conn: &mut Conn, study: StudyId, options: &[String]) 
 }
 
 /// Marks the tasks whose image is withdrawn or attribute retired, and returns those that changed.
+/// It needs the collection lock.
 pub async fn refresh_withdrawn(conn: &mut Conn, study: StudyId) -> Result<Vec<TaskId>> {
     sql("WITH gone AS (SELECT ARRAY(SELECT id FROM images WHERE study_id = $1 AND withdrawn) AS images,
                               ARRAY(SELECT id FROM attributes WHERE study_id = $1 AND retired) AS attributes)

@@ -8,7 +8,9 @@ use diesel::query_builder::{AstPass, QueryFragment};
 use diesel::serialize::ToSql;
 use diesel::sql_types::{self as pg, Array, HasSqlType, Nullable};
 use diesel_async::{AsyncConnectionCore, AsyncPgConnection};
-use serde_json::Value;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
 use crate::domain::assignment::{Outcome, ReportReason};
 use crate::domain::ids::{
@@ -164,7 +166,20 @@ word_columns!(
     Source
 );
 word_columns!(SubmissionStatus, PaymentKind, PaymentState);
-json_columns!(Settings, Panel);
+travels_as!(Settings, Value, |settings| json!(settings), known_fields);
+travels_as!(Panel, Value, |panel| json!(panel), known_fields);
+
+/// Leaves out the fields that a newer release has stored, so that this one goes on serving beside it.
+fn known_fields<T: Default + Serialize + DeserializeOwned>(mut stored: Value) -> Decoded<T> {
+    if let Ok(all_known) = T::deserialize(&stored) {
+        return Ok(all_known);
+    }
+    let known = json!(T::default());
+    if let Some(fields) = stored.as_object_mut() {
+        fields.retain(|name, _| known.get(name).is_some());
+    }
+    Ok(serde_json::from_value(stored)?)
+}
 
 impl Param for str {
     type Wire = String;

@@ -1,4 +1,4 @@
-use super::sql::{from_row, sql};
+use super::sql::{from_row, returning, select, sql};
 use super::{Conn, Result};
 use crate::domain::ids::{StudyId, TaskId, WorkerId};
 use crate::domain::worker::{Source, Worker};
@@ -17,7 +17,7 @@ from_row!(Worker {
 
 /// In the order they arrived.
 pub async fn list(conn: &mut Conn, study: StudyId) -> Result<Vec<Worker>> {
-    sql("SELECT * FROM workers WHERE study_id = $1 AND erased_at IS NULL ORDER BY id")
+    select::<Worker>("FROM workers WHERE study_id = $1 AND erased_at IS NULL ORDER BY id")
         .bind(study)
         .all(conn)
         .await
@@ -48,7 +48,7 @@ pub async fn count(conn: &mut Conn, study: StudyId) -> Result<i64> {
 
 /// Those with this id or pseudonym. Two platforms may each have a worker of one id.
 pub async fn named(conn: &mut Conn, study: StudyId, name: &str) -> Result<Vec<Worker>> {
-    sql("SELECT * FROM workers WHERE study_id = $1 AND $2 IN (external_id, pseudonym) AND erased_at IS NULL ORDER BY id")
+    select::<Worker>("FROM workers WHERE study_id = $1 AND $2 IN (external_id, pseudonym) AND erased_at IS NULL ORDER BY id")
         .bind(study)
         .bind(name)
         .all(conn)
@@ -56,7 +56,7 @@ pub async fn named(conn: &mut Conn, study: StudyId, name: &str) -> Result<Vec<Wo
 }
 
 pub async fn lock(conn: &mut Conn, id: WorkerId) -> Result<Worker> {
-    sql("SELECT * FROM workers WHERE id = $1 FOR NO KEY UPDATE")
+    select::<Worker>("FROM workers WHERE id = $1 FOR NO KEY UPDATE")
         .bind(id)
         .one(conn)
         .await
@@ -64,8 +64,8 @@ pub async fn lock(conn: &mut Conn, id: WorkerId) -> Result<Worker> {
 
 /// A reason excludes the worker; none restores them.
 pub async fn set_exclusion(conn: &mut Conn, id: WorkerId, reason: Option<&str>) -> Result<Worker> {
-    sql("UPDATE workers SET exclusion_reason = $2, excluded_at = CASE WHEN $2 IS NOT NULL THEN now() END
-         WHERE id = $1 RETURNING *")
+    returning::<Worker>("UPDATE workers SET exclusion_reason = $2, excluded_at = CASE WHEN $2 IS NOT NULL THEN now() END
+         WHERE id = $1")
     .bind(id).bind(reason).one(conn).await
 }
 

@@ -63,7 +63,7 @@ impl Server {
         let upkeep = async {
             tokio::join!(
                 // Arriving workers end old leases too. This covers the quiet times, when a late answer may wait.
-                every_second(async || services::crowd::release_expired(app).await.map(drop)),
+                every_second(async || services::crowd::release_expired(app).await),
                 every_second(async || {
                     traffic.forget_quiet_addresses();
                     Ok(())

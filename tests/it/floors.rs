@@ -99,6 +99,37 @@ fn imports_point_down_or_sideways_without_a_cycle() {
     assert!(sideways.is_empty(), "a cycle among {sideways:?}");
 }
 
+/// A prepared statement that returns `*` fails once a newer release adds a column.
+#[test]
+fn queries_name_their_columns() {
+    for (_, path, text) in sources().iter().filter(|(module, ..)| module == "store") {
+        for line in text
+            .lines()
+            .filter(|line| !line.trim_start().starts_with("//"))
+        {
+            // These read their own arguments, and no table.
+            let line = line
+                .replace("* FROM unnest(", "")
+                .replace("* FROM jsonb_to_recordset(", "")
+                + " ";
+            let stars = [
+                "SELECT *",
+                "RETURNING *",
+                ", * ",
+                ") * FROM",
+                ".* ",
+                ".*,",
+                ".*\"",
+                "\"*,",
+            ];
+            assert!(
+                !stars.iter().any(|star| line.contains(star)),
+                "{path}: {line}"
+            );
+        }
+    }
+}
+
 #[test]
 fn each_floor_keeps_to_what_it_may_know() {
     for (module, path, text) in sources() {

@@ -11,6 +11,7 @@ mod demo;
 mod features;
 mod files;
 mod floors;
+mod histories;
 mod leads;
 mod learning;
 mod mturk;

@@ -64,8 +64,7 @@ pub async fn answer(app: &App, token: &str, answer: &Answer) -> Result<()> {
 
 /// Tells the lead, and takes the task from the worker unless they have answered it.
 pub async fn report(app: &App, token: &str, report: &Report) -> Result<AssignmentView> {
-    let mut conn = app.db.begin().await?;
-    let seat = Seat::lock(&mut conn, token).await?;
+    let (mut conn, seat) = Seat::begin_collecting(&app.db, token).await?;
     if seat.assignment.outcome.is_some() {
         return Err(already_finished());
     }

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::{mpsc, oneshot};
 
+use super::backoff::Backoff;
 use crate::services::Result;
 use crate::store::answers::{self, Recorded, Sent};
 use crate::store::{Db, STALL_LIMIT};
@@ -43,7 +44,14 @@ impl BallotBox {
             return Ok(Recorded::Saved);
         }
         // Recording is safe to repeat, so it does not matter how far the shared commit came.
-        Ok(answers::record(&mut self.db.connect().await?, &sent).await?)
+        let mut backoff = Backoff::default();
+        loop {
+            let recorded = answers::record(&mut self.db.connect().await?, &sent).await?;
+            match recorded {
+                Some(recorded) => return Ok(recorded),
+                None => backoff.pause().await?,
+            }
+        }
     }
 }
 

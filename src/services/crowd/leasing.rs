@@ -2,16 +2,18 @@
 
 use std::time::Duration;
 
+use super::backoff::begin_collecting;
 use super::seat::Seat;
 use super::views::AssignmentView;
 use super::way_in;
 use crate::config::IdleLeases;
 use crate::domain::assignment::{AssignmentState, Outcome};
 use crate::domain::link::{Arrival, EntryQuery, Link, Platform};
+use crate::domain::question::Question;
 use crate::domain::seed;
 use crate::domain::settings::COMPREHENSION_TRIES;
 use crate::domain::showing::Batch;
-use crate::domain::study::StudyState;
+use crate::domain::study::{Study, StudyState};
 use crate::domain::task::Task;
 use crate::domain::worker::{Source, Worker};
 use crate::services::{App, Error, Result, platforms};
@@ -45,9 +47,9 @@ pub async fn start(
     } else {
         Source::Human
     };
-    let (mut tx, idle) = (app.leasing_db.connect().await?, app.idle_leases);
+    let mut tx = begin_collecting(&app.leasing_db, link.study_id).await?;
+    let idle = app.idle_leases;
     let work = Box::pin(async move {
-        store::places::begin_leasing(&mut tx).await?;
         let assignment = store::assignments::enrol(&mut tx, &link, &arrival, source).await?;
         let seat = Seat::of(&mut tx, assignment, link).await?;
         advance(&mut tx, seat, idle).await
@@ -75,14 +77,54 @@ async fn recognise(
 
 /// The assignment as it stands. One that has no tasks yet is given some if it now can be.
 pub async fn current(app: &App, token: &str) -> Result<AssignmentView> {
-    let mut tx = app.leasing_db.connect().await?;
-    store::places::begin_leasing(&mut tx).await?;
-    let seat = Seat::lock(&mut tx, token).await?;
+    let (mut tx, seat) = Seat::begin_collecting(&app.leasing_db, token).await?;
     Box::pin(advance(&mut tx, seat, app.idle_leases)).await
 }
 
-pub async fn release_expired(app: &App) -> Result<i32> {
-    Ok(store::places::release_expired(&mut app.db.connect().await?).await?)
+/// In every study. One that fails does not keep the others from it.
+pub async fn release_expired(app: &App) -> Result<()> {
+    let mut conn = app.db.connect().await?;
+    let mut outcome = Ok(());
+    for study in store::places::studies_with_due_leases(&mut conn).await? {
+        outcome = outcome.and(store::places::release_expired(&mut conn, study).await);
+    }
+    Ok(outcome?)
+}
+
+/// Leases a batch of the question to a made-up worker, and takes it all back. Returns whether the
+/// lease did what it should: give work if there is any.
+pub(in crate::services) async fn try_lease(
+    app: &App,
+    study: &Study,
+    question: Question,
+) -> Result<bool> {
+    let mut tx = app.db.begin().await?;
+    // Other leases in flight would hide the places that they have locked.
+    store::collection::lock(&mut tx, study.id).await?;
+    let arrival = Arrival {
+        worker: format!("check-{:016x}", rand::random::<u64>()),
+        assignment: None,
+        return_url: None,
+        signature: None,
+    };
+    let link = store::links::insert(
+        &mut tx,
+        study.id,
+        Platform::Direct,
+        Some(question),
+        Some(&arrival.worker),
+    )
+    .await?;
+    let assignment = store::assignments::enrol(&mut tx, &link, &arrival, Source::Simulated).await?;
+    if !store::places::outlook(&mut tx, &link, assignment.worker_id)
+        .await?
+        .free
+    {
+        return Ok(true);
+    }
+    let mut seat = Seat::of(&mut tx, assignment, link).await?;
+    let view = lease(&mut tx, &mut seat, study.settings.batch, None).await?;
+    Ok(!view.tasks.is_empty())
 }
 
 pub(super) async fn find_link(conn: &mut Conn, key: &str) -> Result<Link> {
@@ -94,7 +136,7 @@ pub(super) async fn find_link(conn: &mut Conn, key: &str) -> Result<Link> {
     })
 }
 
-/// Commits the transaction that [`store::places::begin_leasing`] began.
+/// Commits the transaction that [`begin_collecting`] began.
 async fn advance(
     conn: &mut Conn,
     mut seat: Seat,

@@ -1,5 +1,6 @@
 //! An assignment, found by its token, with what it belongs to.
 
+use super::backoff::begin_collecting;
 use super::present::Presenter;
 use super::views::{AssignmentView, Receipt, SubmitForm};
 use crate::domain::assignment::{Assignment, AssignmentState, task_handles};
@@ -9,7 +10,7 @@ use crate::domain::showing::Showing;
 use crate::domain::study::Study;
 use crate::domain::task::Task;
 use crate::services::{Error, Result};
-use crate::store::{self, Conn};
+use crate::store::{self, Conn, Db};
 
 pub struct Seat {
     pub assignment: Assignment,
@@ -18,6 +19,14 @@ pub struct Seat {
 }
 
 impl Seat {
+    /// As [`Self::lock`], in a new transaction that may move places.
+    pub async fn begin_collecting(db: &Db, token: &str) -> Result<(Conn, Self)> {
+        let study = store::assignments::study_of(&mut db.connect().await?, token).await?;
+        let mut tx = begin_collecting(db, study.ok_or_else(unknown_token)?).await?;
+        let seat = Self::lock(&mut tx, token).await?;
+        Ok((tx, seat))
+    }
+
     /// The assignment stays locked until the transaction ends.
     pub async fn lock(tx: &mut Conn, token: &str) -> Result<Self> {
         let assignment = store::assignments::lock(tx, token)

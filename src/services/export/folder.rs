@@ -6,17 +6,17 @@ use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use tempfile::TempDir;
 use walkdir::WalkDir;
 use zip::CompressionMethod;
 use zip::write::SimpleFileOptions;
 
 use super::manifest::{self, ExportedFile};
 use super::sheet::{Hashed, Sheet};
+use crate::blobs;
 use crate::domain::dataset::Format;
 use crate::domain::image::stays_inside;
 use crate::formats::writer::Column;
-use crate::services::{Error, Result};
+use crate::services::{App, Error, Result};
 
 pub const MANIFEST: &str = "manifest.json";
 /// In the form that `sha256sum --check` reads.
@@ -25,16 +25,15 @@ pub const IMAGES: &str = "images/";
 
 pub struct Draft {
     folder: PathBuf,
-    hidden: TempDir,
+    hidden: blobs::Draft,
     formats: Vec<Format>,
     files: BTreeMap<String, ExportedFile>,
 }
 
 impl Draft {
     /// Each table is written in all of `formats`.
-    pub fn begin(folder: &Path, formats: &[Format]) -> Result<Self> {
-        let hidden =
-            fs::create_dir_all(folder).and_then(|()| TempDir::with_prefix_in(".draft-", folder));
+    pub fn begin(app: &App, folder: &Path, formats: &[Format]) -> Result<Self> {
+        let hidden = app.drafts().folder_in(folder);
         Ok(Self {
             folder: folder.to_owned(),
             hidden: hidden.map_err(|error| Error::file(folder, error))?,
@@ -80,8 +79,7 @@ impl Draft {
             .files
             .iter()
             .map(|(name, file)| format!("{}  {name}\n", file.sha256));
-        let list =
-            files.collect::<String>() + &format!("{}  {MANIFEST}\n", crate::blobs::hash(manifest));
+        let list = files.collect::<String>() + &format!("{}  {MANIFEST}\n", blobs::hash(manifest));
         self.add(CHECKSUMS, list.as_bytes())
     }
 

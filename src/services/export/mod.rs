@@ -57,7 +57,7 @@ pub fn default_folder(study: &Study) -> PathBuf {
 pub async fn export(app: &App, study: &Study, folder: &Path, options: Options) -> Result<Manifest> {
     let (app, study, folder) = (app.clone(), study.clone(), folder.to_owned());
     off_server(async move {
-        let mut draft = Draft::begin(&folder, &[options.format])?;
+        let mut draft = Draft::begin(&app, &folder, &[options.format])?;
         let mut snapshot = app.db.snapshot().await?;
         let tables = Tables::write(&app, &mut snapshot, &mut draft, &study, options, false).await?;
         snapshot.commit().await?;
@@ -72,7 +72,7 @@ pub async fn export(app: &App, study: &Study, folder: &Path, options: Options) -
 
 /// The same files as one zip archive, in a temporary file.
 pub async fn archive(app: &App, study: &Study, options: Options) -> Result<File> {
-    let scratch = tempfile::tempdir_in(&app.data_dir)?;
+    let scratch = app.drafts().scratch()?;
     export(app, study, scratch.path(), options).await?;
     let data_dir = app.data_dir.clone();
     blocking(move || folder::zip(scratch.path(), &data_dir)).await

@@ -43,12 +43,8 @@ impl Sheet {
         self.rows += 1;
         let mut writers = self.writers.iter_mut().flatten();
         if let Err(error) = writers.try_for_each(|writer| writer.row(cells)) {
-            self.fail(error);
+            self.writers = Err(error);
         }
-    }
-
-    pub fn fail(&mut self, error: io::Error) {
-        self.writers = Err(error);
     }
 
     pub(super) fn finish(self) -> io::Result<Vec<(String, ExportedFile)>> {

@@ -9,7 +9,8 @@ use crate::domain::image::Image;
 use crate::domain::vocabulary::{Attribute, Vocabulary};
 use crate::formats::writer::Kind::{self, Integer, Number, Text};
 use crate::formats::writer::{Cell, Column};
-use crate::services::{Error, Result};
+use crate::services::Result;
+use crate::services::stored_files::unreadable_image;
 use crate::store::{self, Conn};
 
 pub(super) fn about_images(draft: &mut Draft, roster: &Roster) -> Result<()> {
@@ -111,12 +112,8 @@ pub(super) async fn numbers(conn: &mut Conn, draft: &mut Draft, roster: &Roster)
 /// The files as they were given, under their names. One that the lead withdrew stays out.
 pub(super) fn image_files(blobs: &Blobs, draft: &mut Draft, roster: &Roster) -> Result<()> {
     for image in roster.images.iter().filter(|image| !image.withdrawn) {
-        let bytes = blobs.get(Shelf::Originals, &image.original).map_err(|cause| {
-            Error::Conflict(format!(
-                "The image {:?} cannot be read from the data folder: {cause}. Check --data-dir.",
-                image.name
-            ))
-        })?;
+        let bytes = blobs.get(Shelf::Originals, &image.original);
+        let bytes = bytes.map_err(|cause| unreadable_image(&image.name, cause))?;
         draft.add(&format!("{IMAGES}{}", image.name), &bytes[..])?;
     }
     Ok(())

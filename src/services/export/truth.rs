@@ -9,9 +9,11 @@ use super::sheet::Sheet;
 use crate::blobs::{Blobs, Shelf};
 use crate::domain::dataset::Split;
 use crate::domain::ids::ImageId;
+use crate::domain::image::Image;
 use crate::formats::writer::Cell;
 use crate::formats::writer::Kind::{Integer, Number, Picture, Text};
-use crate::services::Result;
+use crate::services::stored_files::unreadable_image;
+use crate::services::{Error, Result};
 use crate::stats::ranking::{self, Ranked};
 use crate::store::exports::AnsweredTask;
 
@@ -23,6 +25,8 @@ pub(super) struct Truth<'a> {
     soft_labels: Sheet,
     by_split: BTreeMap<Split, Sheet>,
     pictures: Option<&'a Blobs>,
+    /// Why an image could not be read.
+    failure: Option<Error>,
     pairs: Vec<(i64, ImageId, ImageId)>,
     voted: BTreeMap<Option<Split>, usize>,
 }
@@ -66,6 +70,7 @@ impl<'a> Truth<'a> {
             soft_labels: draft.sheet("soft_labels", columns(labels)),
             by_split: splits.map(split_sheet).collect(),
             pictures,
+            failure: None,
             pairs: Vec::new(),
             voted: BTreeMap::new(),
         }
@@ -112,15 +117,22 @@ impl<'a> Truth<'a> {
         let Some(sheet) = split.and_then(|split| self.by_split.get_mut(&split)) else {
             return;
         };
+        let read = |blobs: &Blobs, image: &Image| {
+            let bytes = blobs.get(Shelf::Display, &image.display);
+            bytes.map_err(|cause| unreadable_image(&image.name, cause))
+        };
         let pictures = self
             .pictures
-            .map(|blobs| images.map(|image| blobs.get(Shelf::Display, &image.display)));
+            .map(|blobs| images.map(|image| read(blobs, image)));
         match pictures {
             None => sheet.row(&row),
             Some([Ok(left), Ok(right)]) => {
                 sheet.row(&[&row[..], &[Cell::Picture(&left), Cell::Picture(&right)]].concat())
             }
-            Some([Err(error), _] | [_, Err(error)]) => sheet.fail(error),
+            Some([Err(error), _] | [_, Err(error)]) => {
+                self.failure = Some(error);
+                self.by_split.clear();
+            }
         }
     }
 
@@ -130,6 +142,7 @@ impl<'a> Truth<'a> {
         draft: &mut Draft,
         splits: &mut Splits,
     ) -> Result<Vec<(i64, ImageId, ImageId)>> {
+        self.failure.map_or(Ok(()), Err)?;
         let sheets = [self.pair_sheet, self.rankings, self.soft_labels].into_iter();
         sheets
             .chain(self.by_split.into_values())

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::{OnStage, Source, series, stacked};
 use crate::blobs::{self, Shelf};
 use crate::domain::image::Image;
+use crate::services::stored_files::unreadable_image;
 use crate::services::{App, Error, Result, blocking, compute};
 use crate::store::{self, features::Series};
 use crate::vision::network::{INPUT_SIDE, Trunk};
@@ -69,7 +70,7 @@ impl Extraction<'_> {
             let describe = move |(content, name): (String, String)| {
                 let file = blobs
                     .get(Shelf::Originals, &content)
-                    .map_err(|cause| lost(&name, cause))?;
+                    .map_err(|cause| unreadable_image(&name, cause))?;
                 describer.describe(&name, &file)
             };
             let (vectors, maps): (Vec<_>, Vec<_>) =
@@ -154,11 +155,4 @@ impl Describer {
             }
         })
     }
-}
-
-fn lost(name: &str, cause: std::io::Error) -> Error {
-    Error::Invalid(format!(
-        "The stored copy of {name} cannot be read: {cause}. Use the data folder that the study was \
-         made in, or add the image again."
-    ))
 }

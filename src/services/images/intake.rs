@@ -11,7 +11,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use walkdir::WalkDir;
 
-use crate::blobs::{Blobs, Shelf};
+use crate::blobs::{Shelf, Staging};
 use crate::domain::image::{self, NewImage};
 use crate::domain::text;
 use crate::formats::limits::{LARGEST_IMAGE, MIB};
@@ -77,10 +77,10 @@ pub async fn store_folder(app: &App, folder: &Path, on_progress: OnProgress) -> 
     blocking(move || {
         let mut intake = Intake::default();
         let files = image_files(&folder, &mut intake.skipped)?;
-        let done = AtomicUsize::new(0);
+        let (staging, done) = (Staging::begin(&blobs)?, AtomicUsize::new(0));
         let outcomes = files.par_iter().map(|(name, path)| {
             let outcome = match fs::File::open(path).and_then(read_image) {
-                Ok(bytes) => store_file(&blobs, name, &bytes),
+                Ok(bytes) => store_file(&staging, name, &bytes),
                 Err(error) => Ok(Err(Skipped {
                     name: name.clone(),
                     reason: error.to_string(),
@@ -90,14 +90,15 @@ pub async fn store_folder(app: &App, folder: &Path, on_progress: OnProgress) -> 
             outcome
         });
         intake.record(outcomes.collect::<Result<_>>()?);
+        staging.commit()?;
         Ok(intake)
     })
     .await
 }
 
-/// Stores one image, or says why it is skipped. The outer error is the store's. It blocks.
+/// Stages one image, or says why it is skipped. The outer error is the store's. It blocks.
 pub fn store_file(
-    blobs: &Blobs,
+    staging: &Staging,
     name: &str,
     bytes: &[u8],
 ) -> Result<std::result::Result<NewImage, Skipped>> {
@@ -114,8 +115,8 @@ pub fn store_file(
         };
     Ok(Ok(NewImage {
         name,
-        original: blobs.put(Shelf::Originals, bytes)?,
-        display: blobs.put(Shelf::Display, &picture::display_copy(&picture))?,
+        original: staging.put(Shelf::Originals, bytes)?,
+        display: staging.put(Shelf::Display, &picture::display_copy(&picture))?,
         width: picture.width() as i32,
         height: picture.height() as i32,
     }))

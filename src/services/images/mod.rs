@@ -78,7 +78,7 @@ pub async fn display_copy(app: &App, hash: String) -> Result<Vec<u8>> {
             .get(Shelf::Display, &hash)
             .map_err(|error| match error.kind() {
                 std::io::ErrorKind::NotFound => Error::NotFound("There is no such image.".into()),
-                _ => error.into(),
+                _ => std::io::Error::new(error.kind(), format!("The workers' copy {hash} cannot be served: {error}. `prominent check` names its image.")).into(),
             })
     })
     .await
@@ -95,6 +95,7 @@ pub async fn set_withdrawn(
     let mut tx = app.db.begin().await?;
     store::studies::lock(&mut tx, study.id).await?;
     let image = find(&mut tx, study, name).await?;
+    store::collection::lock(&mut tx, study.id).await?;
     store::images::set_withdrawn(&mut tx, image.id, withdrawn).await?;
     if withdrawn {
         store::reports::resolve_for_image(&mut tx, image.id).await?;

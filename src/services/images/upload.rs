@@ -1,7 +1,7 @@
 //! Images that arrive over HTTP, loose or in zip archives.
 
 use std::fs::File;
-use std::io::{BufReader, Read, Seek};
+use std::io::{BufReader, Read};
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -9,7 +9,7 @@ use zip::ZipArchive;
 
 use super::intake::{has_image_extension, is_hidden, read_image};
 use super::{Intake, Skipped, store_file};
-use crate::blobs::Blobs;
+use crate::blobs::{Blobs, Draft, Staging};
 use crate::domain::image;
 use crate::formats::limits::{self, LARGEST_ARCHIVE};
 use crate::services::{App, Error, Result, blocking};
@@ -20,19 +20,20 @@ const CHUNK_BYTES: usize = 32 << 20;
 /// A file as it was sent. Its name is only ever a label, never a path to write to.
 pub struct Upload {
     pub name: String,
-    pub file: tempfile::NamedTempFile,
+    pub draft: Draft,
 }
 
 pub async fn store_uploads(app: &App, uploads: Vec<Upload>) -> Result<Intake> {
-    let mut queue = Queue::new(app);
+    let blobs = app.blobs.clone();
     blocking(move || {
-        for Upload { name, mut file } in uploads {
-            file.rewind()?;
+        let mut queue = Queue::new(&blobs)?;
+        for Upload { name, draft } in uploads {
+            let file = File::open(draft.path())?;
             if Path::new(&name)
                 .extension()
                 .is_some_and(|extension| extension.eq_ignore_ascii_case("zip"))
             {
-                queue.add_archive(&name, file.as_file())?;
+                queue.add_archive(&name, &file)?;
             } else if !name.split('/').any(is_hidden) {
                 queue.add(name, file)?;
             }
@@ -44,8 +45,9 @@ pub async fn store_uploads(app: &App, uploads: Vec<Upload>) -> Result<Intake> {
 
 /// Stores every image in a zip archive.
 pub async fn store_archive(app: &App, path: &Path) -> Result<Intake> {
-    let (mut queue, path) = (Queue::new(app), path.to_owned());
+    let (blobs, path) = (app.blobs.clone(), path.to_owned());
     blocking(move || {
+        let mut queue = Queue::new(&blobs)?;
         let file = File::open(&path).map_err(|error| Error::file(&path, error))?;
         queue.add_archive(&path.display().to_string(), &file)?;
         queue.finish()
@@ -54,24 +56,25 @@ pub async fn store_archive(app: &App, path: &Path) -> Result<Intake> {
 }
 
 struct Queue {
-    blobs: Blobs,
+    staging: Staging,
     waiting: Vec<(String, Vec<u8>)>,
     waiting_bytes: usize,
     intake: Intake,
 }
 
 impl Queue {
-    fn new(app: &App) -> Self {
-        Self {
-            blobs: app.blobs.clone(),
+    fn new(blobs: &Blobs) -> Result<Self> {
+        Ok(Self {
+            staging: Staging::begin(blobs)?,
             waiting: Vec::new(),
             waiting_bytes: 0,
             intake: Intake::default(),
-        }
+        })
     }
 
     fn finish(mut self) -> Result<Intake> {
         self.store_waiting()?;
+        self.staging.commit()?;
         self.intake.images.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(self.intake)
     }
@@ -143,7 +146,7 @@ impl Queue {
         let stored = self
             .waiting
             .par_drain(..)
-            .map(|(name, bytes)| store_file(&self.blobs, &name, &bytes));
+            .map(|(name, bytes)| store_file(&self.staging, &name, &bytes));
         self.intake.record(stored.collect::<Result<_>>()?);
         self.waiting_bytes = 0;
         Ok(())

@@ -44,6 +44,7 @@ pub(super) async fn import(
         .judges
         .unwrap_or(study.settings.judges_for(Question::Prominence));
     let added = sampling::add_tasks(tx, &study, Question::Prominence, subjects, judges).await?;
+    store::collection::lock(tx, study.id).await?;
     let withdrawn = store::tasks::refresh_withdrawn(tx, study.id).await?;
     store::places::settle(tx, &withdrawn).await?;
 

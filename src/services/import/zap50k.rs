@@ -40,14 +40,11 @@ pub async fn import_uploads(
     uploads: Vec<Upload>,
     dry_run: bool,
 ) -> Result<Imported> {
-    let (folder, file) = (app.blobs.storage.scratch()?, "UT-Zap50K");
+    let (folder, file) = (app.drafts().scratch()?, "UT-Zap50K");
     let data = blocking(move || {
         for upload in uploads {
             if let Some(name) = zap50k::known_file(&upload.name) {
-                upload
-                    .file
-                    .persist(folder.path().join(name))
-                    .map_err(std::io::Error::from)?;
+                upload.draft.rename(&folder.path().join(name))?;
             }
         }
         let scratch = folder.path().display().to_string();

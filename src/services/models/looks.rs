@@ -7,6 +7,7 @@ use crate::blobs::Shelf;
 use crate::domain::image::Image;
 use crate::learning::rankers::{Patch, Ranker};
 use crate::services::jobs::Watch;
+use crate::services::stored_files::unreadable_image;
 use crate::services::training::inputs;
 use crate::services::{App, Error, Result, blocking, images};
 use crate::vision::{picture, resize};
@@ -68,7 +69,10 @@ pub async fn looks(app: &App, stored: StoredModel, watch: &Watch) -> Result<Vec<
             .expect("the same inputs were just scored");
         let mut row_of = |(column, &m): (usize, &usize)| {
             let look = |&row: &usize| {
-                let photo = picture::decode(&blobs.get(Shelf::Display, &images[row].display)?);
+                let file = blobs.get(Shelf::Display, &images[row].display);
+                let photo = picture::decode(
+                    &file.map_err(|cause| unreadable_image(&images[row].name, cause))?,
+                );
                 let photo = photo.map_err(|problem| Error::Internal(problem.to_string()))?;
                 let Patch { x, y, scale } = patches[[row, column]];
                 Ok(Look {

@@ -83,9 +83,9 @@ async fn apply(
     store::recruitments::save_submissions(&mut tx, recruitment.study_id, submissions, asked_at)
         .await?;
     store::payments::follow_submissions(&mut tx, recruitment).await?;
-    let freed = store::recruitments::release_those_who_left(&mut tx, recruitment).await?;
-    store::places::settle(&mut tx, &freed).await?;
-    Ok(tx.commit().await?)
+    store::recruitments::expire_those_who_left(&mut tx, recruitment).await?;
+    tx.commit().await?;
+    Ok(store::places::release_expired(&mut tx, recruitment.study_id).await?)
 }
 
 /// Has Prolific tell this server of each change at once. Polling goes on as well.

@@ -24,8 +24,9 @@ use crate::domain::dataset::Format;
 use crate::domain::ids::WorkerId;
 use crate::domain::study::Study;
 use crate::domain::text;
-use crate::store;
+use crate::store::files::NamedFile;
 pub use crate::store::releases::Release;
+use crate::store::{self, Conn};
 pub use comparison::{Comparison, compare};
 pub use verification::{Verified, verify, verify_for_study};
 
@@ -44,36 +45,51 @@ pub async fn create(app: &App, actor: &Actor, study: &Study, new: &NewRelease) -
     check_unused(&list(app, study).await?, &publication.name)?;
     let (app, actor, study) = (app.clone(), actor.clone(), study.clone());
     off_server(async move {
-        let key = hex::encode(rand::random::<[u8; 16]>());
-        let frozen = async {
-            let (release, workers) = freeze(&app, &study, &key, publication, options).await?;
-            record(&app, &actor, &study, release, &workers).await
+        let files = app.drafts().scratch()?;
+        let (release, workers) = freeze(&app, &study, files.path(), publication, options).await?;
+        let mut tx = app.db.connect().await?;
+        store::releases::begin_storing(&mut tx, &release.folder).await?;
+        let stored = async {
+            app.blobs
+                .storage
+                .put_folder(&blobs::release_folder(&release.folder), files)?;
+            record(&mut tx, &actor, &study, &release, &workers).await
         };
-        // When the database went away, the record may have been committed after all.
-        frozen.await.inspect_err(|error| {
-            if !matches!(error, Error::Unavailable(_)) {
-                let _ = app
-                    .blobs
-                    .storage
-                    .remove_folder(&blobs::release_folder(&key));
+        if let Err(error) = stored.await {
+            // If this fails too, the next command does it.
+            if tx.roll_back().await.is_ok() {
+                drop(tx);
+                let _ = remove_unrecorded(&app).await;
             }
-        })
+            return Err(error);
+        }
+        Ok(release)
     })
     .await
 }
 
+/// Removes the stored files of releases that failed, or whose process was killed.
+pub(super) async fn remove_unrecorded(app: &App) -> Result<()> {
+    let mut tx = app.db.begin().await?;
+    for key in store::releases::take_abandoned(&mut tx).await? {
+        let storage = app.blobs.storage.clone();
+        blocking(move || Ok(storage.remove_folder(&blobs::release_folder(&key))?)).await?;
+    }
+    Ok(tx.commit().await?)
+}
+
+/// Writes the release's files into `folder`.
 async fn freeze(
     app: &App,
     study: &Study,
-    key: &str,
+    folder: &Path,
     publication: Publication,
     options: Options,
 ) -> Result<(Release, Vec<WorkerId>)> {
     // Hugging Face reads one format for a whole folder, and only Parquet holds images.
     let mut formats = vec![options.format, Format::Parquet];
     formats.dedup();
-    let scratch = app.blobs.storage.scratch()?;
-    let mut draft = Draft::begin(scratch.path(), &formats)?;
+    let mut draft = Draft::begin(app, folder, &formats)?;
     let mut snapshot = app.db.snapshot().await?;
     let tables = Tables::write(app, &mut snapshot, &mut draft, study, options, true).await?;
     if tables.workers.is_empty() {
@@ -102,12 +118,9 @@ async fn freeze(
     let bytes = manifest.to_bytes();
     draft.add_checksums(&bytes)?;
     draft.publish(&bytes)?;
-    app.blobs
-        .storage
-        .put_folder(&blobs::release_folder(key), scratch)?;
     let release = Release {
         name,
-        folder: key.to_owned(),
+        folder: hex::encode(rand::random::<[u8; 16]>()),
         checksum: blobs::hash(&bytes),
         answers: manifest.questions.values().map(|q| q.answers as i64).sum(),
         bytes: manifest.files.values().map(|file| file.bytes as i64).sum(),
@@ -117,31 +130,25 @@ async fn freeze(
     Ok((release, workers))
 }
 
+/// Commits the transaction.
 async fn record(
-    app: &App,
+    tx: &mut Conn,
     actor: &Actor,
     study: &Study,
-    release: Release,
+    release: &Release,
     workers: &[WorkerId],
-) -> Result<Release> {
-    let mut tx = app.db.begin().await?;
-    store::studies::lock(&mut tx, study.id).await?;
-    check_unused(
-        &store::releases::list(&mut tx, study.id).await?,
-        &release.name,
-    )?;
-    if store::erasure::any_erased(&mut tx, workers).await? {
+) -> Result<()> {
+    store::studies::lock(tx, study.id).await?;
+    check_unused(&store::releases::list(tx, study.id).await?, &release.name)?;
+    if store::erasure::any_erased(tx, workers).await? {
         return Err(Error::Conflict(
             "A worker was erased while the release was being made. Make it again.".into(),
         ));
     }
-    store::releases::insert(&mut tx, study.id, &release, workers).await?;
+    store::releases::insert(tx, study.id, release, workers).await?;
     let detail = json!({ "release": release.name, "checksum": release.checksum });
-    actor
-        .did(&mut tx, study.id, "release.create", detail)
-        .await?;
-    tx.commit().await?;
-    Ok(release)
+    actor.did(tx, study.id, "release.create", detail).await?;
+    Ok(tx.commit().await?)
 }
 
 /// Oldest first.
@@ -177,13 +184,13 @@ pub async fn build(app: &App, release: &Release, folder: &Path) -> Result<()> {
     let (app, release, folder) = (app.clone(), release.clone(), folder.to_owned());
     blocking(move || {
         let (stored, bytes, manifest) = open(&app, &release)?;
-        let mut draft = Draft::begin(&folder, &[])?;
+        let mut draft = Draft::begin(&app, &folder, &[])?;
         for (name, file) in &manifest.files {
             let content =
-                File::open(stored.path.join(name)).map_err(|_| damaged(&release, name))?;
+                File::open(stored.path.join(name)).map_err(|_| damaged(&release.name, name))?;
             draft.add(name, content)?;
             if draft.files()[name].sha256 != file.sha256 {
-                return Err(damaged(&release, name));
+                return Err(damaged(&release.name, name));
             }
         }
         draft.add_checksums(&bytes)?;
@@ -194,34 +201,47 @@ pub async fn build(app: &App, release: &Release, folder: &Path) -> Result<()> {
 
 /// The same files as one zip archive, in a temporary file.
 pub async fn archive(app: &App, release: &Release) -> Result<File> {
-    let (scratch, data_dir) = (tempfile::tempdir_in(&app.data_dir)?, app.data_dir.clone());
+    let (scratch, data_dir) = (app.drafts().scratch()?, app.data_dir.clone());
     build(app, release, scratch.path()).await?;
     blocking(move || folder::zip(scratch.path(), &data_dir)).await
 }
 
 /// Holds the stored files to their checksums. It blocks.
-pub(super) fn check_stored(app: &App, release: &Release) -> Result<()> {
-    let (stored, ..) = open(app, release)?;
-    verify(&stored.path).map(drop)
+pub(super) fn check_stored(app: &App, release: &NamedFile) -> Result<()> {
+    let (stored, _, manifest) = open_folder(app, &release.name, &release.folder, &release.hash)?;
+    for (name, file) in &manifest.files {
+        if !folder::checksum(&stored.path.join(name)).is_ok_and(|sum| sum == file.sha256) {
+            return Err(damaged(&release.name, name));
+        }
+    }
+    Ok(())
 }
 
 /// The stored folder, and its manifest as bytes and as a value. It blocks.
 fn open(app: &App, release: &Release) -> Result<(LocalFolder, Vec<u8>, Manifest)> {
+    open_folder(app, &release.name, &release.folder, &release.checksum)
+}
+
+fn open_folder(
+    app: &App,
+    name: &str,
+    key: &str,
+    checksum: &str,
+) -> Result<(LocalFolder, Vec<u8>, Manifest)> {
     let stored = app
         .blobs
         .storage
-        .local_folder(&blobs::release_folder(&release.folder))?;
+        .local_folder(&blobs::release_folder(key))?;
     let bytes = fs::read(stored.path.join(MANIFEST)).unwrap_or_default();
     match serde_json::from_slice(&bytes) {
-        Ok(manifest) if blobs::hash(&bytes) == release.checksum => Ok((stored, bytes, manifest)),
-        _ => Err(damaged(release, MANIFEST)),
+        Ok(manifest) if blobs::hash(&bytes) == checksum => Ok((stored, bytes, manifest)),
+        _ => Err(damaged(name, MANIFEST)),
     }
 }
 
-fn damaged(release: &Release, file: &str) -> Error {
+fn damaged(release: &str, file: &str) -> Error {
     Error::Conflict(format!(
-        "The stored copy of {file} in the release {:?} is missing or changed. Check --data-dir, or restore a backup.",
-        release.name
+        "The stored copy of {file} in the release {release:?} is missing or has changed. Check --data-dir, or restore a backup."
     ))
 }
 

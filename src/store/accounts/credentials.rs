@@ -1,6 +1,6 @@
 use crate::domain::account::{Credential, CredentialKind, Lead};
 use crate::domain::ids::{CredentialId, LeadId};
-use crate::store::sql::{FromRow, column, from_row, sql};
+use crate::store::sql::{FromRow, column, from_row, returning, select, sql};
 use crate::store::types::Row;
 use crate::store::{Conn, Result};
 
@@ -52,12 +52,13 @@ pub async fn insert(
 /// Notes the use at most once a minute, so that reading pages does not mean writing.
 pub async fn holder(conn: &mut Conn, kind: CredentialKind, hash: &str) -> Result<Option<Holder>> {
     sql("WITH found AS (
-             SELECT * FROM credentials
+             SELECT id, lead_id FROM credentials
              WHERE kind = $1 AND secret_hash = $2 AND coalesce(expires_at > now(), true)
          ), noted AS (
              UPDATE credentials c SET used_at = now() FROM found
              WHERE c.id = found.id AND coalesce(c.used_at < now() - interval '1 minute', true))
-         SELECT l.*, found.id AS credential FROM found JOIN leads l ON l.id = found.lead_id")
+         SELECT l.id, l.name, l.administrator, l.has_password, found.id AS credential
+         FROM found JOIN leads l ON l.id = found.lead_id")
     .bind(kind)
     .bind(hash)
     .optional(conn)
@@ -67,18 +68,21 @@ pub async fn holder(conn: &mut Conn, kind: CredentialKind, hash: &str) -> Result
 /// Of two requests with one link, only one gets the lead.
 pub async fn use_up_link(conn: &mut Conn, hash: &str) -> Result<Option<Lead>> {
     sql("DELETE FROM credentials c USING leads l
-         WHERE l.id = c.lead_id AND kind = 'link' AND secret_hash = $1 AND expires_at > now() RETURNING l.*")
-    .bind(hash).optional(conn).await
+         WHERE l.id = c.lead_id AND kind = 'link' AND secret_hash = $1 AND expires_at > now()
+         RETURNING l.id, l.name, l.administrator, l.has_password")
+    .bind(hash)
+    .optional(conn)
+    .await
 }
 
 /// Newest first.
 pub async fn list(conn: &mut Conn, lead: LeadId) -> Result<Vec<Credential>> {
-    sql("SELECT * FROM credentials WHERE lead_id = $1 AND coalesce(expires_at > now(), true) ORDER BY id DESC")
+    select::<Credential>("FROM credentials WHERE lead_id = $1 AND coalesce(expires_at > now(), true) ORDER BY id DESC")
     .bind(lead).all(conn).await
 }
 
 pub async fn delete(conn: &mut Conn, lead: LeadId, id: CredentialId) -> Result<Option<Credential>> {
-    sql("DELETE FROM credentials WHERE lead_id = $1 AND id = $2 RETURNING *")
+    returning::<Credential>("DELETE FROM credentials WHERE lead_id = $1 AND id = $2")
         .bind(lead)
         .bind(id)
         .optional(conn)

@@ -1,6 +1,6 @@
 use crate::domain::account::{Invitation, Role};
 use crate::domain::ids::{InvitationId, LeadId, StudyId};
-use crate::store::sql::{from_row, sql};
+use crate::store::sql::{from_row, select, sql};
 use crate::store::{Conn, Result};
 
 from_row!(Invitation {
@@ -33,14 +33,14 @@ pub async fn insert(
 }
 
 pub async fn list(conn: &mut Conn, study: StudyId) -> Result<Vec<Invitation>> {
-    sql("SELECT * FROM open_invitations WHERE study_id = $1 ORDER BY id")
+    select::<Invitation>("FROM open_invitations WHERE study_id = $1 ORDER BY id")
         .bind(study)
         .all(conn)
         .await
 }
 
 pub async fn find(conn: &mut Conn, hash: &str) -> Result<Option<Invitation>> {
-    sql("SELECT * FROM open_invitations WHERE secret_hash = $1")
+    select::<Invitation>("FROM open_invitations WHERE secret_hash = $1")
         .bind(hash)
         .optional(conn)
         .await

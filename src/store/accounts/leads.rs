@@ -1,6 +1,6 @@
 use crate::domain::account::{Lead, LeadName};
 use crate::domain::ids::LeadId;
-use crate::store::sql::{from_row, sql};
+use crate::store::sql::{from_row, returning, select, sql};
 use crate::store::{Conn, Result};
 
 from_row!(Lead {
@@ -12,17 +12,22 @@ from_row!(Lead {
 
 /// `None` when the name is taken.
 pub async fn insert(conn: &mut Conn, name: &LeadName, administrator: bool) -> Result<Option<Lead>> {
-    sql("INSERT INTO leads (name, administrator) VALUES ($1, $2) ON CONFLICT (name) DO NOTHING RETURNING *")
-    .bind(name.as_str()).bind(administrator).optional(conn).await
+    returning::<Lead>(
+        "INSERT INTO leads (name, administrator) VALUES ($1, $2) ON CONFLICT (name) DO NOTHING",
+    )
+    .bind(name.as_str())
+    .bind(administrator)
+    .optional(conn)
+    .await
 }
 
 /// Oldest first.
 pub async fn list(conn: &mut Conn) -> Result<Vec<Lead>> {
-    sql("SELECT * FROM leads ORDER BY id").all(conn).await
+    select::<Lead>("FROM leads ORDER BY id").all(conn).await
 }
 
 pub async fn by_name(conn: &mut Conn, name: &LeadName) -> Result<Option<Lead>> {
-    sql("SELECT * FROM leads WHERE name = $1")
+    select::<Lead>("FROM leads WHERE name = $1")
         .bind(name.as_str())
         .optional(conn)
         .await

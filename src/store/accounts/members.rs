@@ -31,7 +31,8 @@ impl FromRow for Membership {
 /// The lead's studies, newest first, or just the one of this name.
 pub async fn of_lead(conn: &mut Conn, lead: &Lead, name: Option<&str>) -> Result<Vec<Membership>> {
     sql(
-        "SELECT s.*, r.role FROM studies s JOIN roles r ON r.study_id = s.id
+        "SELECT s.id, s.name, s.state, s.folds, s.settings, s.preview_key, s.created_at, r.role
+         FROM studies s JOIN roles r ON r.study_id = s.id
          WHERE r.lead_id = $1 AND s.name = coalesce($2, s.name) ORDER BY s.id DESC",
     )
     .bind(lead.id)
@@ -41,8 +42,11 @@ pub async fn of_lead(conn: &mut Conn, lead: &Lead, name: Option<&str>) -> Result
 }
 
 pub async fn list(conn: &mut Conn, study: StudyId) -> Result<Vec<Member>> {
-    sql("SELECT l.*, r.role FROM roles r JOIN leads l ON l.id = r.lead_id WHERE r.study_id = $1 ORDER BY l.name")
-    .bind(study).all(conn).await
+    sql("SELECT l.id, l.name, l.administrator, r.role
+         FROM roles r JOIN leads l ON l.id = r.lead_id WHERE r.study_id = $1 ORDER BY l.name")
+    .bind(study)
+    .all(conn)
+    .await
 }
 
 pub async fn set(conn: &mut Conn, study: StudyId, lead: LeadId, role: Role) -> Result<usize> {

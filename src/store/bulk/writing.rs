@@ -10,11 +10,8 @@ use crate::domain::ids::{TaskId, WorkerId};
 use crate::domain::image::Image;
 use crate::domain::task::NewTask;
 use crate::domain::worker::{IMPORT_PLATFORM, Source};
-use crate::store::Result;
 use crate::store::imports::UPDATE_IMAGES;
-
-/// As in `settle`: a started task's free places are leased before all others.
-const HEAD_START: i64 = 1 << 62;
+use crate::store::{Result, collection};
 
 pub struct NewAnswer<'a> {
     pub task: TaskId,
@@ -55,29 +52,19 @@ impl Bulk {
         Ok(changed as usize)
     }
 
-    /// Keeps an exclusion from overlooking the answers to come. Returns those who are excluded.
-    pub fn hold_workers(&mut self, workers: &[WorkerId]) -> Result<HashSet<WorkerId>> {
-        let ids = Vec::from_iter(workers.iter().map(|id| id.0));
-        let held = self.client.query(
-            "SELECT id, excluded_at IS NOT NULL FROM workers WHERE id = ANY ($1) ORDER BY id FOR SHARE",
-            &[&ids],
+    pub fn excluded_workers(&mut self) -> Result<HashSet<WorkerId>> {
+        let excluded = self.client.query(
+            "SELECT id FROM workers WHERE study_id = $1 AND excluded_at IS NOT NULL",
+            &[&self.study.0],
         )?;
-        let excluded = held.iter().filter(|row| row.get(1));
-        Ok(excluded.map(|row| WorkerId(row.get(0))).collect())
+        Ok(excluded.iter().map(|row| WorkerId(row.get(0))).collect())
     }
 
-    /// Locks the tasks, and takes away the free places of the `unanswered` ones, so that they can
-    /// be written as new. Returns those of them on which a worker has got a place meanwhile.
-    pub fn hold_tasks(
-        &mut self,
-        tasks: &[TaskId],
-        unanswered: &[TaskId],
-    ) -> Result<HashSet<TaskId>> {
+    /// Takes away the free places of tasks that had no answer, so that they can be written as new.
+    /// Returns those of them on which a worker has got a place meanwhile.
+    pub fn clear_places(&mut self, unanswered: &[TaskId]) -> Result<HashSet<TaskId>> {
+        self.lock_collection_for(unanswered)?;
         let unanswered = numbers(unanswered);
-        self.client.execute(
-            "SELECT FROM tasks WHERE id = ANY ($1) ORDER BY id FOR NO KEY UPDATE",
-            &[&numbers(tasks)],
-        )?;
         self.client.execute(
             "DELETE FROM places WHERE task_id = ANY ($1) AND worker_id IS NULL",
             &[&unanswered],
@@ -146,8 +133,8 @@ impl Bulk {
 
         let (study, question) = (self.study.0, self.question.as_str());
         let mut copy = self.copy(
-            "COPY places (study_id, task_id, turn, worker_id, answer_id, slot, question, value) FROM STDIN BINARY",
-            &[&[const { Type::INT8 }; 5][..], &[Type::INT4, Type::TEXT, Type::TEXT]].concat(),
+            "COPY places (study_id, task_id, worker_id, answer_id, slot, question, value, started) FROM STDIN BINARY",
+            &[&[const { Type::INT8 }; 4][..], &[Type::INT4, Type::TEXT, Type::TEXT, Type::BOOL]].concat(),
         )?;
         for (id, answer) in ids.iter().zip(answers) {
             if let Some(slot) = &answer.slot {
@@ -155,12 +142,12 @@ impl Bulk {
                 copy.write(&[
                     &study,
                     task,
-                    task,
                     worker,
                     id,
                     slot,
                     &question,
                     &answer.value,
+                    &true,
                 ])?;
             }
         }
@@ -170,18 +157,17 @@ impl Bulk {
             places,
         } in seatings
         {
-            let turn = task.0 - if *answered > 0 { HEAD_START } else { 0 };
-            let nobody = None::<i64>;
+            let (nobody, started) = (None::<i64>, *answered > 0);
             for slot in answered + 1..=*places {
                 copy.write(&[
                     &study,
                     &task.0,
-                    &turn,
                     &nobody,
                     &nobody,
                     &slot,
                     &question,
                     &None::<&str>,
+                    &started,
                 ])?;
             }
         }
@@ -191,6 +177,7 @@ impl Bulk {
 
     /// Returns how many of their places are free afterwards.
     pub fn settle(&mut self, tasks: &[TaskId]) -> Result<usize> {
+        self.lock_collection_for(tasks)?;
         let tasks = numbers(tasks);
         self.client.execute("SELECT settle($1)", &[&tasks])?;
         let free = self.client.query_one(
@@ -211,6 +198,14 @@ impl Bulk {
                 &Vec::from_iter(images.iter().map(|image| &image.category)),
             ],
         )?;
+        Ok(())
+    }
+
+    /// An import that only adds tasks never keeps the crowd waiting.
+    fn lock_collection_for(&mut self, stored: &[TaskId]) -> Result<()> {
+        if !stored.is_empty() {
+            self.client.execute(collection::LOCK, &[&self.study.0])?;
+        }
         Ok(())
     }
 

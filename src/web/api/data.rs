@@ -63,7 +63,7 @@ pub async fn import(
             dry_run,
             names,
             variable,
-            ..Import::new(kind, upload.name, Content::File(upload.file.into_file()))
+            ..Import::new(kind, upload.name, Content::open(upload.draft.path())?)
         },
     )
     .await

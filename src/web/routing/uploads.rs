@@ -36,7 +36,7 @@ impl Uploads {
         let [upload] = &self.0[..] else {
             return Err(unusable_body("send one file at a time"));
         };
-        if upload.file.as_file().metadata()?.len() > LARGEST_READ {
+        if upload.draft.path().metadata()?.len() > LARGEST_READ {
             return Err(unusable_body(format!(
                 "{} is larger than {} MiB; use the command line",
                 upload.name,
@@ -45,7 +45,7 @@ impl Uploads {
         }
         Ok((
             upload.name.clone(),
-            tokio::fs::read(upload.file.path()).await?,
+            tokio::fs::read(upload.draft.path()).await?,
         ))
     }
 }
@@ -84,10 +84,8 @@ async fn receive(app: &App, mut parts: Multipart) -> Result<Vec<Upload>> {
             return Err(too_much());
         }
         // The system's temporary folder is often held in memory.
-        let file = tempfile::Builder::new()
-            .prefix("upload-")
-            .tempfile_in(&app.data_dir)?;
-        let mut writer = tokio::fs::File::from_std(file.reopen()?);
+        let (draft, file) = app.drafts().file_in(&app.data_dir)?;
+        let mut writer = tokio::fs::File::from_std(file);
         while let Some(chunk) = part.try_next().await.map_err(unusable_body)? {
             bytes += chunk.len();
             if bytes > MOST_BYTES {
@@ -96,7 +94,7 @@ async fn receive(app: &App, mut parts: Multipart) -> Result<Vec<Upload>> {
             writer.write_all(&chunk).await?;
         }
         writer.flush().await?;
-        uploads.push(Upload { name, file });
+        uploads.push(Upload { name, draft });
     }
     if uploads.is_empty() {
         return Err(unusable_body(

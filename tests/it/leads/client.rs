@@ -167,3 +167,19 @@ pub fn zip_of(files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {
     }
     zip.finish().unwrap().into_inner()
 }
+
+/// The archive with the text of one file changed.
+pub fn zip_with_change(bytes: &[u8], target: &str, change: impl Fn(String) -> String) -> Vec<u8> {
+    let mut zip = zip::ZipArchive::new(std::io::Cursor::new(bytes)).unwrap();
+    zip_of(&Vec::from_iter((0..zip.len()).map(|index| {
+        let (mut entry, mut content) = (zip.by_index(index).unwrap(), Vec::new());
+        std::io::Read::read_to_end(&mut entry, &mut content).unwrap();
+        let name = String::from_utf8(entry.name_raw().into()).unwrap();
+        if name == target {
+            let changed = change(String::from_utf8(content.clone()).unwrap());
+            assert_ne!(changed.as_bytes(), content);
+            content = changed.into();
+        }
+        (name, content)
+    })))
+}

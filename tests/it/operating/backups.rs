@@ -1,11 +1,9 @@
 //! `backup`, `restore` and `check`.
 
-use std::io::Read;
-
 use serde_json::Value;
 
 use super::crowd::Crowd;
-use crate::leads::client::zip_of;
+use crate::leads::client::zip_with_change;
 use crate::support::{Project, Worker};
 
 const EVERY_TABLE: &str = "
@@ -93,17 +91,7 @@ async fn a_damaged_or_newer_backup_restores_nothing_and_other_files_are_not_over
     empty.refuses("restore short.zip", "not a whole backup");
 
     let changed = |target: &str, change: fn(String) -> String| {
-        let mut zip = zip::ZipArchive::new(std::io::Cursor::new(&bytes)).unwrap();
-        let files = Vec::from_iter((0..zip.len()).map(|index| {
-            let (mut entry, mut content) = (zip.by_index(index).unwrap(), Vec::new());
-            entry.read_to_end(&mut content).unwrap();
-            let name = String::from_utf8(entry.name_raw().into()).unwrap();
-            if name == target {
-                content = change(String::from_utf8(content).unwrap()).into();
-            }
-            (name, content)
-        }));
-        empty.write("changed.zip", zip_of(&files));
+        empty.write("changed.zip", zip_with_change(&bytes, target, change));
     };
     changed("manifest.json", |text| text.replace("\"0001\"", "\"9999\""));
     empty.refuses("restore changed.zip", "newer Prominent");
@@ -154,4 +142,67 @@ async fn check_names_each_broken_rule_and_file() {
     project.refuses("check", "the image \"img001.png\" is missing");
     project.refuses("backup all.zip", "would lack 1 file");
     assert_eq!(project.json("backup all.zip --allow-missing")["files"], 5);
+}
+
+#[tokio::test]
+async fn a_damaged_file_is_named_and_never_copied_and_adding_the_image_again_mends_it() {
+    // With three folds, a release has splits, whose files hold the workers' copies.
+    let project = Project::new();
+    project.write_images("images", 6);
+    project.write("attributes.txt", "tall\nshiny\n");
+    project.run("study create s --images images --attributes attributes.txt --folds 3");
+    let folds = String::from_iter((0..6).map(|n| format!("img00{n}.png,{}\n", n / 2)));
+    project.write("folds.csv", format!("image,fold\n{folds}"));
+    project.run("import s folds folds.csv");
+    project.write(
+        "votes.csv",
+        "left,right,worker,attribute\nimg000.png,img001.png,w,tall\nimg002.png,img003.png,w,tall\nimg004.png,img005.png,w,tall\n",
+    );
+    project.run("import s votes votes.csv");
+    project.run("backup all.zip");
+    let earlier = std::fs::read(project.path("all.zip")).unwrap();
+    let (original, display): (String, String) = project
+        .rows("SELECT original, display FROM images WHERE name = 'img001.png'")
+        .await
+        .remove(0);
+    let flip_a_bit = |path: std::path::PathBuf| {
+        let mut bytes = std::fs::read(&path).unwrap();
+        bytes[40] ^= 1;
+        std::fs::write(path, bytes).unwrap();
+    };
+    for (shelf, hash) in [("originals", original), ("display", display)] {
+        flip_a_bit(project.path(format!("data/blobs/{shelf}/{}/{hash}", &hash[..2])));
+        for command in ["backup all.zip", "release create s 1 --images"] {
+            project.refuses(command, "\"img001.png\" has changed");
+        }
+        assert_eq!(std::fs::read(project.path("all.zip")).unwrap(), earlier);
+        assert_eq!(project.count("releases").await, 0);
+        assert_eq!(project.json("backup rest.zip --allow-missing")["files"], 11);
+        project.run("image add s images");
+        project.run("check");
+    }
+
+    project.run("release create s 1 --images");
+    let folder = project
+        .rows::<String>("SELECT folder FROM releases")
+        .await
+        .remove(0);
+    flip_a_bit(project.path(format!("data/blobs/releases/{folder}/images/img002.png")));
+    project.refuses(
+        "backup all.zip",
+        "images/img002.png in the release \"1\" is missing or has changed",
+    );
+    assert_eq!(std::fs::read(project.path("all.zip")).unwrap(), earlier);
+}
+
+#[tokio::test]
+async fn a_restore_beside_a_strangers_table_names_it_and_leaves_it() {
+    let (project, shared) = (Project::with_study(3, ""), Project::new());
+    project.run("backup all.zip");
+    shared
+        .execute("CREATE TABLE grades AS SELECT 1 AS grade")
+        .await;
+    let command = format!("restore '{}'", project.path("all.zip").display());
+    shared.refuses(&command, "The database has a table grades");
+    assert_eq!(shared.count("grades").await, 1);
 }

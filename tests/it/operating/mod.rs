@@ -3,8 +3,10 @@
 mod backups;
 mod crowd;
 mod dashboards;
+mod databases;
 mod faults;
 mod fetching;
+mod leftovers;
 mod limits;
 mod neighbours;
 mod relay;

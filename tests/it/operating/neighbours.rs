@@ -1,4 +1,4 @@
-//! The services that several servers share, on loopback: PostgreSQL with TLS only, and SeaweedFS.
+//! The services that several servers share, on loopback: PostgreSQL with TLS only, PgBouncer and SeaweedFS.
 
 use std::net::TcpListener;
 use std::os::unix::fs::{MetadataExt, chown};
@@ -114,6 +114,36 @@ pub async fn postgres_with_tls() -> Neighbour {
     })
     .await;
     server
+}
+
+/// In front of [`postgres_with_tls`], with more lines for its settings.
+pub async fn pgbouncer(postgres: &Neighbour, settings: &str) -> Neighbour {
+    let (folder, [port]) = (TempDir::new().unwrap(), free_ports());
+    let all = format!(
+        "[databases]\npostgres = host=127.0.0.1 port={} user=lead\n[pgbouncer]\nlisten_addr = 127.0.0.1\n\
+         listen_port = {port}\nunix_socket_dir =\nauth_type = any\nserver_tls_sslmode = require\n{settings}\n",
+        postgres.port
+    );
+    std::fs::write(folder.path().join("pgbouncer.ini"), all).unwrap();
+    let mut command = Command::new("pgbouncer");
+    if geteuid().is_root() {
+        command.args(["--user", "nobody"]);
+    }
+    command
+        .arg(folder.path().join("pgbouncer.ini"))
+        .stderr(Stdio::null());
+    let process = command.spawn().expect("pgbouncer is on the path");
+    let pooler = Neighbour {
+        port,
+        folder,
+        process,
+        stop: Signal::SIGKILL,
+    };
+    eventually("PgBouncer listens", async || {
+        std::net::TcpStream::connect(("127.0.0.1", port)).is_ok()
+    })
+    .await;
+    pooler
 }
 
 pub const STORE_KEYS: [(&str, &str); 2] = [

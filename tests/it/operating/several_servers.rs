@@ -2,6 +2,9 @@
 
 use std::process::{Child, Stdio};
 
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::{TcpListener, TcpStream};
+
 use super::crowd::Crowd;
 use super::neighbours::{STORE_KEYS, postgres_with_tls, seaweedfs};
 use super::relay::Relay;
@@ -139,4 +142,63 @@ async fn two_servers_behind_a_proxy_finish_a_study_though_one_is_killed() {
     assert_eq!(two.json("check")["files"], 83);
     drop(store);
     assert_eq!(get(&second, "/readyz").await.status(), 503);
+}
+
+/// Passes requests on, and answers S3's `DeleteObjects` as a store that lacks it does.
+async fn without_bulk_delete(listener: TcpListener, store: u16) {
+    while let Ok((client, _)) = listener.accept().await {
+        tokio::spawn(async move {
+            let (mut from_store, mut to_store) =
+                TcpStream::connect(("127.0.0.1", store)).await?.into_split();
+            let (mut from_client, mut to_client) = client.into_split();
+            let (mut request, mut reply) = (vec![0; 1 << 16], vec![0; 1 << 16]);
+            loop {
+                tokio::select! {
+                    count = from_client.read(&mut request) => match &request[..count?] {
+                        [] => return std::io::Result::Ok(()),
+                        bytes if bytes.starts_with(b"POST /crowd?delete") => {
+                            let refusal = b"HTTP/1.1 501 Not Implemented\r\nContent-Length: 0\r\nConnection: close\r\n\r\n";
+                            return to_client.write_all(refusal).await;
+                        }
+                        bytes => to_store.write_all(bytes).await?,
+                    },
+                    count = from_store.read(&mut reply) => match &reply[..count?] {
+                        [] => return Ok(()),
+                        bytes => to_client.write_all(bytes).await?,
+                    },
+                }
+            }
+        });
+    }
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+#[ignore = "needs SeaweedFS"]
+async fn an_erased_workers_release_leaves_a_store_that_has_no_bulk_delete() {
+    let (store, listener) = (
+        seaweedfs().await,
+        TcpListener::bind("127.0.0.1:0").await.unwrap(),
+    );
+    let mut project = Project::new();
+    project.env = Vec::from_iter(STORE_KEYS.map(|(name, key)| (name, key.to_owned())));
+    project.env.extend([
+        ("PROMINENT_OBJECT_STORE", "s3://crowd/prominent".into()),
+        (
+            "AWS_ENDPOINT",
+            format!("http://{}", listener.local_addr().unwrap()),
+        ),
+    ]);
+    tokio::spawn(without_bulk_delete(listener, store.port));
+    let project = project.and_study(2, "");
+    project.write(
+        "votes.csv",
+        "left,right,worker,attribute\nimg000.png,img001.png,w,tall\n",
+    );
+    project.run("import s votes votes.csv");
+    project.run("release create s 1");
+    project.run("worker erase s w --yes");
+    project
+        .execute("UPDATE releases SET withdrawn_at = NULL")
+        .await;
+    project.refuses("check", "manifest.json in the release \"1\" is missing");
 }

@@ -24,8 +24,11 @@ impl TestDatabase {
         let name = format!("test_{:016x}", rand::random::<u64>());
         off_runtime(|| {
             execute("postgres", &format!("CREATE DATABASE {name}")).unwrap();
-            migrations::run(&Db::new(&CLUSTER.url(&name)).unwrap()).unwrap();
-            execute(&name, SPREAD_IDS).unwrap();
+            // An older release would refuse today's schema.
+            if super::other_program().is_none() {
+                migrations::run(&Db::new(&CLUSTER.url(&name)).unwrap()).unwrap();
+                execute(&name, SPREAD_IDS).unwrap();
+            }
         });
         Self {
             url: CLUSTER.url(&name),

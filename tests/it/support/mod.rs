@@ -16,6 +16,11 @@ pub use worker::Worker;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_prominent");
 
+/// Another release's binary, to record what it does or to see a test fail on it.
+pub fn other_program() -> Option<std::ffi::OsString> {
+    std::env::var_os("PROMINENT_TEST_PROGRAM")
+}
+
 /// The study "s" with this many pairs, a server, and the key of its direct link.
 pub fn collecting(pairs: usize, study_flags: &str) -> (Project, Server, String) {
     let project = Project::with_study(12, study_flags);

@@ -97,7 +97,7 @@ impl Project {
     }
 
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(PROGRAM);
+        let mut command = Command::new(super::other_program().unwrap_or(PROGRAM.into()));
         command
             .current_dir(self.folder.path())
             .env("PROMINENT_DATA_DIR", self.path("data"));
@@ -219,6 +219,23 @@ impl Project {
     ) -> Result<Vec<T>, StoreError> {
         let db = Db::new(&self.database_url())?;
         sql(query).all(&mut db.connect().await?).await
+    }
+
+    /// Changes what is stored, behind the product's back.
+    pub async fn execute(&self, statements: &str) {
+        self.connect()
+            .await
+            .batch_execute(statements)
+            .await
+            .unwrap();
+    }
+
+    /// A connection of the test's own.
+    pub async fn connect(&self) -> tokio_postgres::Client {
+        let connected = tokio_postgres::connect(&self.database_url(), tokio_postgres::NoTls).await;
+        let (client, connection) = connected.unwrap();
+        tokio::spawn(connection);
+        client
     }
 
     /// The rows in a table or view, with any `WHERE` after it.

@@ -13,7 +13,7 @@ use crate::domain::question::Question;
 use crate::domain::study::Study;
 use crate::domain::text::folded;
 use crate::formats::Layout;
-use crate::services::{Actor, App, Result, blocking};
+use crate::services::{Actor, App, Result};
 use crate::store;
 use crate::store::bulk::Bulk;
 pub(super) use gathered::Gathered;
@@ -63,7 +63,7 @@ pub(super) async fn import(
     + 'static,
 ) -> Result<Imported> {
     let (db, actor, study, request) = (app.db.clone(), actor.clone(), study.id, request.clone());
-    blocking(move || {
+    app.blocking_on_db(move || {
         let mut bulk = Bulk::begin(&db, study, question)?;
         let known = Handle::current().block_on(async {
             let mut conn = db.connect().await?;

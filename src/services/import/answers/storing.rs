@@ -26,11 +26,9 @@ pub(super) struct Storing<'a> {
 impl Storing<'_> {
     pub fn run(&self, bulk: &mut Bulk, changes: &mut Changes) -> Result<()> {
         let (workers, excluded) = self.store_workers(bulk, changes)?;
-        let stored = || self.plan.tasks.iter().filter_map(|task| task.stored);
-        let taken = bulk.hold_tasks(
-            &Vec::from_iter(stored().map(|task| task.id)),
-            &Vec::from_iter(stored().filter(|task| task.blank).map(|task| task.id)),
-        )?;
+        let stored = self.plan.tasks.iter().filter_map(|task| task.stored);
+        let blank = stored.filter(|task| task.blank).map(|task| task.id);
+        let taken = bulk.clear_places(&Vec::from_iter(blank))?;
         let withdrawn = self.known.images.iter().filter(|image| image.withdrawn);
         let withdrawn: HashSet<ImageId> = withdrawn.map(|image| image.id).collect();
 
@@ -128,7 +126,7 @@ impl Storing<'_> {
         (task, is_withdrawn)
     }
 
-    /// The id of each worker that the file mentions, and those among them who are excluded.
+    /// The id of each worker that the file mentions, and the study's excluded workers.
     fn store_workers(
         &self,
         bulk: &mut Bulk,
@@ -144,7 +142,7 @@ impl Storing<'_> {
                 format!("The source is now {source} for all answers of {workers} imported earlier.")
             }));
         }
-        let excluded = bulk.hold_workers(&existing)?;
+        let excluded = bulk.excluded_workers()?;
 
         let new = || mentioned().map(|(_, w)| w).filter(|w| w.stored.is_none());
         if stated.is_none() && new().any(|worker| worker.source.is_none()) {
