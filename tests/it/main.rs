@@ -7,6 +7,7 @@ mod agreement;
 mod checks;
 mod cluster;
 mod collection;
+mod compatibility;
 mod demo;
 mod features;
 mod files;
