@@ -12,8 +12,10 @@ UPDATE places SET started = true WHERE worker_id IS NULL AND turn < 0;
 CREATE INDEX free_places ON places (study_id, question, started, task_id) WHERE worker_id IS NULL;
 
 -- Until the transaction ends, no worker leases, answers or reports in the study, and no lease expires.
+-- It shares the lock too, or its own `share_collection` would fail whenever another lead waited.
 CREATE FUNCTION lock_collection(study bigint) RETURNS void LANGUAGE sql AS $$
-    SELECT pg_advisory_xact_lock(1, study::integer)
+    SELECT pg_advisory_xact_lock(1, study::integer);
+    SELECT pg_advisory_xact_lock_shared(1, study::integer);
 $$;
 
 -- The crowd's side of that lock. False, at once, while a lead holds it or waits for it.

@@ -40,20 +40,20 @@ impl Drafts {
 
     pub fn folder_in(&self, parent: &Path) -> io::Result<Draft> {
         let draft = self.reserve(parent)?;
-        fs::create_dir_all(&draft.path)?;
+        fs::create_dir_all(&draft.path).map_err(writing_in(parent))?;
         Ok(draft)
     }
 
     pub fn file_in(&self, parent: &Path) -> io::Result<(Draft, File)> {
         let draft = self.reserve(parent)?;
-        let file = private_file(&draft.path)?;
+        let file = private_file(&draft.path).map_err(writing_in(parent))?;
         Ok((draft, file))
     }
 
     /// Writes a private file that, even after a power cut, is whole or absent.
     pub fn write_whole(&self, path: &Path, mut content: impl io::Read) -> io::Result<()> {
         let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-        fs::create_dir_all(folder)?;
+        fs::create_dir_all(folder).map_err(writing_in(folder))?;
         let (draft, mut file) = self.file_in(folder)?;
         io::copy(&mut content, &mut file)?;
         file.sync_data()?;
@@ -109,8 +109,9 @@ impl Draft {
     /// Moves it into place, durably.
     pub fn rename(self, to: &Path) -> io::Result<()> {
         let to = std::path::absolute(to)?;
-        fs::rename(&self.path, &to)?;
-        File::open(to.parent().unwrap_or(&to))?.sync_all()
+        let folder = to.parent().unwrap_or(&to);
+        fs::rename(&self.path, &to).map_err(writing_in(folder))?;
+        File::open(folder)?.sync_all()
     }
 }
 
@@ -119,6 +120,17 @@ impl Drop for Draft {
         if remove(&self.path).is_ok() {
             let _ = fs::remove_file(&self.note);
         }
+    }
+}
+
+/// The system's errors name no path.
+pub(super) fn writing_in(folder: &Path) -> impl Fn(io::Error) -> io::Error {
+    move |error| {
+        let folder = Path::new(".").join(folder);
+        io::Error::new(
+            error.kind(),
+            format!("cannot write in {}: {error}", folder.display()),
+        )
     }
 }
 

@@ -66,8 +66,8 @@ impl Blobs {
 
     fn is_whole(&self, shelf: Shelf, hash: &str) -> io::Result<bool> {
         match self.get(shelf, hash) {
-            Err(error) if flaw(&error).is_some() => Ok(false),
-            read => read.map(|_| true),
+            Err(error) if error.kind() == io::ErrorKind::NotConnected => Err(error),
+            read => Ok(read.is_ok()),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use super::drafts::{Draft, private_file};
+use super::drafts::{Draft, private_file, writing_in};
 use super::{Blobs, ROOT, Shelf, hash};
 
 /// Every call blocks.
@@ -59,9 +59,9 @@ impl Staging {
             let path = root.join(staged.file_name().to_string_lossy().replace(' ', "/"));
             let folder = path.parent().unwrap_or(&root);
             if folders.insert(folder.to_owned()) {
-                fs::create_dir_all(folder)?;
+                fs::create_dir_all(folder).map_err(writing_in(folder))?;
             }
-            fs::rename(staged.path(), &path)?;
+            fs::rename(staged.path(), &path).map_err(writing_in(folder))?;
         }
         folders
             .iter()

@@ -77,7 +77,7 @@ impl Storage {
         }
         let path = self.data_dir.join(folder);
         let parent = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-        fs::create_dir_all(parent)?;
+        fs::create_dir_all(parent).map_err(drafts::writing_in(parent))?;
         files.rename(&path)
     }
 

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use super::error::quoted;
 use super::input::Input;
-use super::limits::{self, MOST_COLUMNS};
+use super::limits::{self, MOST_COLUMNS, Room};
 use super::names::{fold, nearest};
 use super::records::{Container, Record};
 
@@ -23,8 +23,11 @@ pub(super) struct Header {
 impl Header {
     pub fn find(input: Input, wanted: &[&str]) -> Result<Self, String> {
         let (mut found, mut failure) = (Vec::new(), None);
-        for container in Container::candidates(input).map_err(|error| error.to_string())? {
-            match Self::best_in(&container, input, wanted) {
+        let candidates = Container::candidates(input).map_err(|error| error.to_string())?;
+        // One for the whole search, however many sheets there are.
+        let room = Room::for_file(input.size().map_err(|error| error.to_string())?);
+        for container in candidates {
+            match Self::best_in(&container, input, &room, wanted) {
                 Ok(header) => found.extend(header),
                 Err(reason) => failure = Some(reason),
             }
@@ -37,7 +40,7 @@ impl Header {
             .iter()
             .filter(complete)
             .filter_map(|header| match &header.container {
-                Container::Sheet(name) => Some(quoted(name)),
+                Container::Sheet(sheet) => Some(quoted(&sheet.name)),
                 _ => None,
             });
         if let sheets @ [_, _, ..] = &sheets.collect::<Vec<_>>()[..] {
@@ -72,6 +75,7 @@ impl Header {
     fn best_in(
         container: &Container,
         input: Input,
+        room: &Room,
         wanted: &[&str],
     ) -> Result<Option<Self>, String> {
         let (mut best, mut too_wide) = (None::<Self>, false);
@@ -80,7 +84,7 @@ impl Header {
         } else {
             1
         };
-        let scanned = container.scan(input, &mut |record| {
+        let scanned = container.scan(input, room, &mut |record| {
             too_wide = record.width() > MOST_COLUMNS;
             if too_wide {
                 return ControlFlow::Break(());

@@ -13,7 +13,7 @@ pub const LONGEST_ROW: usize = 16 << 20;
 /// A workbook or an array file, unpacked, since much of it is held in memory.
 pub const LARGEST_IN_MEMORY: u64 = 1024 * MIB;
 
-/// A workbook is opened anew for each sheet that may hold the table.
+/// Each is searched for the header.
 pub const MOST_SHEETS: usize = 100;
 /// What keeping a row costs beyond its text, or a MATLAB cell beyond its numbers.
 pub(super) const ROW_OVERHEAD: u64 = 64;
@@ -23,6 +23,8 @@ pub const LARGEST_IMAGE: u64 = 100 * MIB;
 pub const LARGEST_ARCHIVE: u64 = 50 * 1024 * MIB;
 
 const MOST_EXPANSION: u64 = 200;
+/// Sorted votes take half a byte a row in Parquet.
+const MOST_PARQUET_EXPANSION: u64 = 1_000;
 /// Small files may repeat themselves as much as they like.
 const ALWAYS_UNPACKED: u64 = 128 * MIB;
 
@@ -44,6 +46,11 @@ impl Room {
             limit: unpacked(size, u64::MAX),
             used: Cell::new(0),
         }
+    }
+
+    /// For the text of its rows, which is never all in memory.
+    pub fn for_parquet(size: u64) -> Self {
+        Self::for_file(size.saturating_mul(MOST_PARQUET_EXPANSION / MOST_EXPANSION))
     }
 
     pub fn take(&self, bytes: u64) -> io::Result<()> {

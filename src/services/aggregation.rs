@@ -13,7 +13,7 @@ use crate::domain::study::Study;
 use crate::domain::task::Task;
 use crate::formats::Table;
 use crate::stats::aggregation::Method;
-use crate::stats::{Indexer, Votes};
+use crate::stats::{Indexer, Vote, Votes};
 use crate::store;
 
 /// A table of this many numbers takes 400 MB.
@@ -37,21 +37,21 @@ pub struct Aggregated {
 pub fn of_file(name: &str, bytes: &[u8], method: Method) -> Result<Aggregated> {
     let invalid = |problem: crate::formats::FileError| Error::Invalid(problem.to_string());
     let table = Table::open(name, bytes, &["item", "worker", "label"]).map_err(invalid)?;
-    let mut labels = Indexer::default();
-    let rows = table.read(|row| {
-        Ok((
-            row.name("item")?,
-            row.name("worker")?,
-            labels.index(row.name("label")?) as usize,
-        ))
+    let [mut items, mut workers, mut labels] = std::array::from_fn(|_| Indexer::default());
+    let votes = table.read(|row| {
+        Ok(Vote {
+            task: items.index(row.name("item")?),
+            worker: workers.index(row.name("worker")?),
+            option: labels.index(row.name("label")?),
+        })
     });
-    let (votes, items, workers) = Votes::from_rows(rows.map_err(invalid)?, 0);
+    let votes = Votes::new(votes.map_err(invalid)?, 0);
+    let [items, workers, labels] = [items, workers, labels].map(Indexer::into_keys);
     if items.is_empty() {
         return Err(invalid(table.refuse(
             "there are no votes under the header. Add a row for each vote.",
         )));
     }
-    let labels = labels.into_keys();
     aggregate(&votes, method, items, workers, |_| &labels)
 }
 

@@ -94,7 +94,7 @@ impl From<StoreError> for Error {
                 "The text has a NUL character, which cannot be stored. Remove it.".into(),
             ),
             StoreError::Unavailable(cause) => Self::Unavailable(format!(
-                "The database is not available ({cause}). Try again; if DATABASE_URL is set, check it."
+                "The database is not available ({cause}). If DATABASE_URL is set, check it; otherwise try again."
             )),
             StoreError::Unsuitable(message) => Self::Invalid(message),
             StoreError::Failed(cause) => Self::Internal(cause),
@@ -109,6 +109,9 @@ impl From<io::Error> for Error {
                 Self::Unavailable(format!("{error}. Free some space, and try again."))
             }
             ErrorKind::NotConnected => Self::Unavailable(error.to_string()),
+            ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
+                Self::Internal(format!("{error}. Check its owner and permissions."))
+            }
             _ => Self::Internal(error.to_string()),
         }
     }

@@ -2,6 +2,7 @@
 
 use tokio_postgres::{Client, SimpleQueryMessage};
 
+use super::db::with_causes;
 use super::{Db, Result, StoreError};
 
 /// Each round can miss a pooler by chance, while other clients keep it busy.
@@ -10,8 +11,15 @@ const POOLER_ROUNDS: usize = 4;
 /// It prepares no statement and takes no lock, since a pooler would pass those on to strangers.
 pub async fn check(db: &Db) -> Result<()> {
     let target = &db.target;
-    let first = target.in_time(target.connect_bare()).await??;
-    let second = target.in_time(target.connect_bare()).await??;
+    let refused = |error| StoreError::Unavailable(with_causes(&error));
+    let first = target
+        .in_time(target.connect_bare())
+        .await?
+        .map_err(refused)?;
+    let second = target
+        .in_time(target.connect_bare())
+        .await?
+        .map_err(refused)?;
     target.in_time(check_encoding(&first)).await??;
     target.in_time(check_sessions(&first, &second)).await?
 }

@@ -20,11 +20,10 @@ use super::limits::{ROW_OVERHEAD, Room};
 use super::text;
 
 /// One way to read a file as rows.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(super) enum Container {
     Delimited(&'static Encoding, u8),
-    /// A workbook's sheet, by name.
-    Sheet(String),
+    Sheet(workbook::Sheet),
     /// These two name each row's cells, so they come with all the names that occur.
     JsonLines(&'static Encoding, Vec<String>),
     Parquet(Vec<String>),
@@ -62,13 +61,21 @@ impl Container {
         ))
     }
 
+    /// How much its rows may unpack to.
+    pub fn room(&self, input: Input) -> io::Result<Room> {
+        Ok(match self {
+            Self::Parquet(_) => Room::for_parquet(input.size()?),
+            _ => Room::for_file(input.size()?),
+        })
+    }
+
     /// Visits each row that is not blank, from the top. Named cells get a header as row 0.
     pub fn scan(
         &self,
         input: Input,
+        room: &Room,
         wanted: &mut dyn FnMut(&Record) -> ControlFlow<()>,
     ) -> io::Result<()> {
-        let room = &Room::for_file(input.size()?);
         let visit = &mut |record: &Record| {
             room.take(ROW_OVERHEAD + record.size() as u64)?;
             Ok(match record.is_blank() {
@@ -80,7 +87,7 @@ impl Container {
             Self::Delimited(encoding, separator) => {
                 delimited::scan(text::reader(input, encoding)?, *separator, visit)
             }
-            Self::Sheet(name) => workbook::scan(input, name, visit),
+            Self::Sheet(sheet) => workbook::scan(sheet, visit),
             Self::JsonLines(encoding, names) => named::as_rows(
                 names,
                 |each| json_lines::scan(input, encoding, room, each),
@@ -114,7 +121,7 @@ impl Container {
                 encoding.name(),
                 self.separator().unwrap_or_default()
             ),
-            Self::Sheet(name) => format!("a workbook, read from its sheet {name:?}"),
+            Self::Sheet(sheet) => format!("a workbook, read from its sheet {:?}", sheet.name),
             Self::JsonLines(..) => "JSON Lines".into(),
             Self::Parquet(_) => "Parquet".into(),
         }

@@ -19,7 +19,7 @@ pub(super) fn columns(input: Input) -> io::Result<Vec<String>> {
     if file.num_rows() == 0 || fields.iter().all(|field| field.is_primitive()) {
         return Ok(fields.iter().map(|field| field.name().into()).collect());
     }
-    let room = Room::for_file(input.size()?);
+    let room = Room::for_parquet(input.size()?);
     named::names(|each| scan(input, &room, each))
 }
 

@@ -5,13 +5,15 @@
 
 use std::io;
 
-use parquet::basic::Type;
+use parquet::basic::{Encoding, Type};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::{AsBytes, DataType};
 use parquet::file::reader::{FileReader, RowGroupReader};
 
 use super::parquet::guarded;
-use crate::formats::limits::{self, LONGEST_ROW, MOST_COLUMNS, MOST_ROWS, ROW_OVERHEAD, Room};
+use crate::formats::limits::{
+    self, LARGEST_IN_MEMORY, LONGEST_ROW, MIB, MOST_COLUMNS, MOST_ROWS, ROW_OVERHEAD, Room,
+};
 
 /// The library's own 1,024 would multiply a large row's memory.
 pub(super) const ROWS_AT_ONCE: usize = 16;
@@ -23,7 +25,7 @@ struct RowSize {
 }
 
 pub(super) fn check(reader: &dyn FileReader, file_size: u64) -> io::Result<()> {
-    let (values, text) = (Room::for_file(file_size), Room::for_file(file_size));
+    let (values, text) = (Room::for_file(file_size), Room::for_parquet(file_size));
     let mut rows_before = 0;
     for index in 0..reader.num_row_groups() {
         let group = guarded(|| reader.get_row_group(index))?;
@@ -53,7 +55,22 @@ pub(super) fn check(reader: &dyn FileReader, file_size: u64) -> io::Result<()> {
 
 /// From the pages' headers alone. A list is decoded whole, so its values count for more.
 fn memory_for_values(group: &dyn RowGroupReader, column: usize) -> io::Result<u64> {
-    let described = group.metadata().column(column).column_descr();
+    let chunk = group.metadata().column(column);
+    let described = chunk.column_descr();
+    // That encoding copies each value from the one before, so none of them has a size until it is made.
+    let may_be_made = (chunk.num_values() as u64).saturating_mul(chunk.uncompressed_size() as u64);
+    if described.max_rep_level() > 0
+        && chunk
+            .encodings()
+            .any(|encoding| encoding == Encoding::DELTA_BYTE_ARRAY)
+        && may_be_made > LARGEST_IN_MEMORY
+    {
+        return Err(io::Error::other(format!(
+            "its lists of text are delta-encoded, and could unpack to more than the limit of {} MiB. \
+             Leave them out, or write them with a dictionary.",
+            LARGEST_IN_MEMORY / MIB
+        )));
+    }
     let each = match described.physical_type() {
         _ if described.max_rep_level() == 0 => 4,
         Type::BYTE_ARRAY | Type::FIXED_LEN_BYTE_ARRAY => 36,

@@ -1,13 +1,15 @@
 //! Excel workbooks. Cells are streamed, so one in a far corner costs nothing.
 
+use std::cell::RefCell;
 use std::fmt::Display;
-use std::io;
+use std::io::{self, BufReader, Cursor};
+use std::rc::Rc;
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use zip::ZipArchive;
 
 use super::{Record, Visit};
-use crate::formats::input::{Bounded, Input, damaged};
+use crate::formats::input::{Bounded, Input, ReadSeek, damaged};
 use crate::formats::limits::{
     self, LARGEST_IN_MEMORY, LONGEST_ROW, MIB, MOST_COLUMNS, MOST_SHEETS,
 };
@@ -21,10 +23,21 @@ const KEPT_PARTS: [(&str, u64); 5] = [
     (".rels", 16 * MIB),
 ];
 
+/// Its sheets share the open workbook, since opening one reads all of its text.
+#[derive(Clone)]
+pub(in crate::formats) struct Sheet {
+    pub name: String,
+    workbook: Rc<RefCell<Xlsx<Box<dyn ReadSeek>>>>,
+}
+
 /// The sheets that a person sees on opening it.
-pub(super) fn sheets(input: Input) -> io::Result<Vec<String>> {
+pub(super) fn sheets(input: Input) -> io::Result<Vec<Sheet>> {
     check_archive(input)?;
-    let workbook = Xlsx::new(input.raw()?).map_err(unreadable)?;
+    let content: Box<dyn ReadSeek> = match input {
+        Input::Bytes(bytes) => Box::new(Cursor::new(bytes.to_vec())),
+        Input::File(file) => Box::new(BufReader::new(file.try_clone()?)),
+    };
+    let workbook = Xlsx::new(content).map_err(unreadable)?;
     let shown = workbook.sheets_metadata().iter().filter(|sheet| {
         sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible
     });
@@ -34,12 +47,19 @@ pub(super) fn sheets(input: Input) -> io::Result<Vec<String>> {
             "it shows more than {MOST_SHEETS} sheets, which is the limit. Hide those that are not needed."
         )));
     }
-    Ok(names)
+    let workbook = Rc::new(RefCell::new(workbook));
+    let sheet = |name| Sheet {
+        name,
+        workbook: workbook.clone(),
+    };
+    Ok(names.into_iter().map(sheet).collect())
 }
 
-pub(super) fn scan(input: Input, sheet: &str, visit: Visit) -> io::Result<()> {
-    let mut workbook = Xlsx::new(input.raw()?).map_err(unreadable)?;
-    let mut cells = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
+pub(super) fn scan(sheet: &Sheet, visit: Visit) -> io::Result<()> {
+    let mut workbook = sheet.workbook.borrow_mut();
+    let mut cells = workbook
+        .worksheet_cells_reader(&sheet.name)
+        .map_err(unreadable)?;
     let mut record = Record::default();
     loop {
         let cell = cells.next_cell().map_err(unreadable)?;

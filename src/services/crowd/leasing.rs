@@ -47,14 +47,17 @@ pub async fn start(
     } else {
         Source::Human
     };
-    let mut tx = begin_collecting(&app.leasing_db, link.study_id).await?;
-    let idle = app.idle_leases;
-    let work = Box::pin(async move {
-        let assignment = store::assignments::enrol(&mut tx, &link, &arrival, source).await?;
-        let seat = Seat::of(&mut tx, assignment, link).await?;
-        advance(&mut tx, seat, idle).await
-    });
-    app.db.beside(work).await
+    let (db, idle) = (app.leasing_db.clone(), app.idle_leases);
+    let work = async move {
+        let mut tx = begin_collecting(&db, link.study_id).await?;
+        Box::pin(async {
+            let assignment = store::assignments::enrol(&mut tx, &link, &arrival, source).await?;
+            let seat = Seat::of(&mut tx, assignment, link).await?;
+            advance(&mut tx, seat, idle).await
+        })
+        .await
+    };
+    app.db.beside(Box::pin(work)).await
 }
 
 /// Who arrived, and the token of an assignment that they have already.

@@ -7,9 +7,11 @@ use std::sync::Arc;
 use flate2::Compression;
 use flate2::write::{GzEncoder, ZlibEncoder};
 use parquet::data_type::{ByteArray, ByteArrayType};
-use parquet::file::properties::WriterProperties;
+use parquet::file::properties::{WriterProperties, WriterPropertiesBuilder};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 use crate::leads::client::{Client, zip_of};
 use crate::support::{Project, Server};
@@ -100,8 +102,17 @@ fn workbook(shared: &str, rows: &str) -> Vec<u8> {
 
 /// Good pairs, each with a list that holds `note` so many times.
 fn parquet(rows: usize, note: &str, times: usize) -> Vec<u8> {
+    parquet_with(WriterProperties::builder(), rows, note, times)
+}
+
+fn parquet_with(
+    settings: WriterPropertiesBuilder,
+    rows: usize,
+    note: &str,
+    times: usize,
+) -> Vec<u8> {
     let schema = "message m { required binary left (UTF8); required binary right (UTF8); repeated binary note (UTF8); }";
-    let settings = WriterProperties::builder().set_compression(parquet::basic::Compression::SNAPPY);
+    let settings = settings.set_compression(parquet::basic::Compression::SNAPPY);
     let settings =
         settings.set_statistics_enabled(parquet::file::properties::EnabledStatistics::None);
     let schema = Arc::new(parse_message_type(schema).unwrap());
@@ -140,6 +151,9 @@ fn huge_tables() -> Vec<(Vec<u8>, &'static str)> {
             r#"<row r="{n}"><c r="XFD{n}" t="inlineStr"><is><t xml:space="preserve"> </t></is></c></row>"#
         )
     };
+    let delta = WriterProperties::builder()
+        .set_dictionary_enabled(false)
+        .set_encoding(parquet::basic::Encoding::DELTA_BYTE_ARRAY);
     let own_keys = (0..400).map(|n| json_line(&format!("{n}{}", "k".repeat(80_000)), ""));
     vec![
         (
@@ -180,6 +194,10 @@ fn huge_tables() -> Vec<(Vec<u8>, &'static str)> {
         ),
         (parquet(1, "a", 200_000), "more than 100000 columns"),
         (parquet(1, "a", 4_000_000), FAR),
+        (
+            parquet_with(delta, 1, &"a".repeat(1 << 20), 2_100),
+            "could unpack to more than the limit of 1024 MiB",
+        ),
     ]
 }
 
@@ -209,8 +227,41 @@ async fn a_small_file_that_holds_a_huge_table_is_refused_and_the_server_lives_on
     }
 }
 
+/// Sorted votes shrink as much as any real table does.
 #[test]
-fn so_is_a_small_file_that_holds_a_huge_image_or_array() {
+fn a_large_table_of_votes_in_parquet_is_not_taken_for_one() {
+    let project = Project::with_private_cluster();
+    let schema = "message m { required binary item (UTF8); required binary worker (UTF8); required binary label (UTF8); }";
+    let settings = WriterProperties::builder()
+        .set_compression(parquet::basic::Compression::SNAPPY)
+        .build();
+    let schema = Arc::new(parse_message_type(schema).unwrap());
+    let mut writer = SerializedFileWriter::new(Vec::new(), schema, Arc::new(settings)).unwrap();
+    let (mut group, mut rng) = (
+        writer.next_row_group().unwrap(),
+        ChaCha8Rng::seed_from_u64(0),
+    );
+    let names = Vec::from_iter((0..1_000).map(|n| ByteArray::from(format!("{n:060}").as_str())));
+    for column in 0..3 {
+        let values = (0..700_000)
+            .map(|row| names[[row / 700, row % 700, rng.random_range(0..8)][column]].clone());
+        let mut column = group.next_column().unwrap().unwrap();
+        column
+            .typed::<ByteArrayType>()
+            .write_batch(&Vec::from_iter(values), None, None)
+            .unwrap();
+        column.close().unwrap();
+    }
+    group.close().unwrap();
+    let file = writer.into_inner().unwrap();
+    assert!(700_000 * 244 > 200 * file.len(), "{} bytes", file.len());
+    project.write("votes.parquet", file);
+    let labels = &project.json("aggregate votes.parquet --method majority")["labels"];
+    assert_eq!(labels.as_object().unwrap().len(), 1_000);
+}
+
+#[test]
+fn a_small_file_that_holds_a_huge_image_or_array_is_refused() {
     let project = Project::with_study(2, "");
     // The header alone must decide, so the second has hardly any pixels behind it.
     for (file, limit) in [

@@ -155,3 +155,35 @@ async fn a_task_that_is_added_during_a_lease_is_shown_if_it_is_leased() {
         .await;
     assert_eq!((worker.tasks().len(), leased), (15, 15));
 }
+
+#[tokio::test]
+async fn a_check_is_not_misled_by_a_lead_who_waits_for_it() {
+    let study = Study::new(6, 3, "").await;
+    let blocker = study.project.connect().await;
+    blocker
+        .batch_execute("BEGIN; LOCK TABLE workers IN SHARE MODE")
+        .await
+        .unwrap();
+    let mut check = study
+        .project
+        .command("check")
+        .stdout(std::process::Stdio::null())
+        .spawn()
+        .unwrap();
+    until_one_waits(&study).await;
+    let release = async {
+        let queued =
+            "pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'";
+        eventually("the lead waits", async || {
+            study.project.count(queued).await > 0
+        })
+        .await;
+        blocker.batch_execute("COMMIT").await.unwrap();
+    };
+    join(
+        study.change("PUT /state", json!({ "state": "paused" })),
+        release,
+    )
+    .await;
+    assert!(check.wait().unwrap().success());
+}

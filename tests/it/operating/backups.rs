@@ -206,3 +206,18 @@ async fn a_restore_beside_a_strangers_table_names_it_and_leaves_it() {
     shared.refuses(&command, "The database has a table grades");
     assert_eq!(shared.count("grades").await, 1);
 }
+
+#[test]
+fn a_folder_that_cannot_be_written_is_named() {
+    let project = Project::new();
+    project.write_images("images", 2);
+    project.write("data/blobs", "a file in the folder's place");
+    project.refuses(
+        "study create s --images images",
+        "data/blobs: Not a directory",
+    );
+    project.refuses(
+        "backup nowhere/all.zip",
+        "cannot write in ./nowhere: No such file",
+    );
+}

@@ -202,6 +202,22 @@ async fn a_database_that_is_not_utf8_is_refused_before_anything_is_written() {
     }
 }
 
+#[test]
+fn a_database_that_does_not_exist_is_named_with_the_variable_that_leads_to_it() {
+    let project = Project::new();
+    let output = project.output(&format!(
+        "--json --database-url {}x study list",
+        project.database_url()
+    ));
+    let error = &serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["error"];
+    let said = error["message"].as_str().unwrap();
+    assert!(
+        said.contains("does not exist") && said.contains("DATABASE_URL"),
+        "{said}"
+    );
+    assert_eq!(error["kind"], "unavailable");
+}
+
 #[tokio::test]
 #[ignore = "needs openssl and PgBouncer"]
 async fn a_transaction_pooler_is_refused_and_a_session_pooler_works() {
