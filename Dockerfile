@@ -1,4 +1,5 @@
-FROM rust:1.95-bookworm AS build
+# The version in rust-toolchain.toml.
+FROM rust:1.95.0-bookworm AS build
 WORKDIR /source
 COPY . .
 RUN cargo install --locked --path . --root /built
