@@ -79,7 +79,10 @@ export function connect(key) {
       const resumed = saved.token && (await call("assignment").catch(() => null));
       if (resumed) return resumed;
       const query = Object.fromEntries(new URLSearchParams(location.search));
-      const assignment = await call(`${key}/assignments`, { ...query, visit: crypto.getRandomValues(new Uint32Array(4)).join("-") });
+      const assignment = await call(`${key}/assignments`, {
+        ...query,
+        visit: crypto.getRandomValues(new Uint32Array(4)).join("-"),
+      });
       saved.token = assignment.token;
       persist();
       return assignment;

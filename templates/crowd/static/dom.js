@@ -43,7 +43,12 @@ export function ask(title, content, ...labels) {
     const form = h("form", {}, ...content, h("div", { className: "actions" }, ...buttons));
     form.onsubmit = (event) => {
       event.preventDefault();
-      resolve(Math.max(0, buttons.findIndex((button) => button === event.submitter)));
+      resolve(
+        Math.max(
+          0,
+          buttons.findIndex((button) => button === event.submitter),
+        ),
+      );
       for (const button of buttons) button.disabled = true;
     };
     show("card", title, form);

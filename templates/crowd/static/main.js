@@ -5,7 +5,10 @@ import { askConsent, instructOnce, practise } from "./way-in.js";
 
 /** @type {Record<WaitingState, [string, string]>} */
 const WAITING = {
-  all_leased: ["Please wait a moment", "Others are holding the last tasks. This page begins by itself if some come back."],
+  all_leased: [
+    "Please wait a moment",
+    "Others are holding the last tasks. This page begins by itself if some come back.",
+  ],
   paused: ["The study is paused", "This page begins by itself if the study resumes."],
   complete: ["No tasks are left", "The study has all the answers that it needs from you. Thank you for coming."],
   capped: ["No more tasks for you", "You have done your share, or your place in this study has ended. Thank you."],
@@ -15,8 +18,14 @@ const WAITING = {
 const ENDINGS = {
   completed: ["Thank you", "All your answers are saved."],
   no_work: ["Thank you", "There was no work for you this time."],
-  no_consent: ["You have not taken part", "No answers were stored. If you came from a platform, please return the task there."],
-  failed_check: ["This study is not a match", "The check was not passed. If you came from a platform, please return the task there."],
+  no_consent: [
+    "You have not taken part",
+    "No answers were stored. If you came from a platform, please return the task there.",
+  ],
+  failed_check: [
+    "This study is not a match",
+    "The check was not passed. If you came from a platform, please return the task there.",
+  ],
 };
 
 /** @type {Boot} */
@@ -47,7 +56,8 @@ async function run(api) {
   let assignment = await api.open();
   while (assignment.state !== "finished") {
     if (assignment.state === "needs_consent") assignment = await api.consent(await askConsent(assignment.consent));
-    else if (assignment.state === "needs_practice") assignment = await api.practise(await practise(assignment.practice));
+    else if (assignment.state === "needs_practice")
+      assignment = await api.practise(await practise(assignment.practice));
     else {
       const feedback = await (assignment.state === "working" ? work(api, assignment) : wait(api, assignment));
       if (typeof feedback !== "string") {
@@ -75,12 +85,15 @@ async function work(api, { tasks, answered }) {
   const feedback = h("textarea", { maxLength: 2000, rows: 3 });
   tasks.slice(0, 1).forEach(preload);
   if (!answered) await instructOnce();
-  for (let at = 0; ; ) {
+  for (let at = 0; ;) {
     progress(answered + at, answered + tasks.length);
     const task = tasks[at];
     const canGoBack = given.has(tasks[at - 1]) && !given.has(task);
     if (!task) {
-      const box = byId("screen").dataset.feedback === "true" ? [h("label", { className: "field" }, "Anything to tell us? (optional)", feedback)] : [];
+      const box =
+        byId("screen").dataset.feedback === "true"
+          ? [h("label", { className: "field" }, "Anything to tell us? (optional)", feedback)]
+          : [];
       if (await confirmed(ask("That was the last one", box, FINISH), canGoBack)) break;
       at--;
       continue;
@@ -113,7 +126,8 @@ function confirmed(card, canGoBack) {
   return new Promise((resolve) => {
     card.then(() => resolve(true));
     Object.assign(back, { disabled: !canGoBack, onclick: () => resolve(false) });
-    document.onkeydown = ({ key, target }) => void (key === "Backspace" && !(target instanceof HTMLTextAreaElement) && back.click());
+    document.onkeydown = ({ key, target }) =>
+      void (key === "Backspace" && !(target instanceof HTMLTextAreaElement) && back.click());
   });
 }
 
@@ -121,9 +135,17 @@ function confirmed(card, canGoBack) {
 async function reportTask(api, task) {
   const reason = radios("What is wrong?", "reason", ["It is broken or does not load", "It is offensive"]);
   const which = task.images.length === 2 ? radios("Which image?", "image", ["Left", "Right", "Both"]) : null;
-  const content = [p("You will skip this task, and we will tell the study's lead."), reason.node, ...(which ? [which.node] : [])];
+  const content = [
+    p("You will skip this task, and we will tell the study's lead."),
+    reason.node,
+    ...(which ? [which.node] : []),
+  ];
   if (!(await confirmed(ask("Report an image", content, "Send report"), true))) return null;
-  return api.report({ task: task.id, reason: ["broken", "offensive"][reason.chosen()], image: [0, 1][which?.chosen() ?? 2] });
+  return api.report({
+    task: task.id,
+    reason: ["broken", "offensive"][reason.chosen()],
+    image: [0, 1][which?.chosen() ?? 2],
+  });
 }
 
 /**
@@ -132,7 +154,11 @@ async function reportTask(api, task) {
  */
 async function wait(api, { state, queued, retry_after_s = 15 }) {
   if (queued) {
-    show("card", "Please wait a moment", p("Many people have just arrived. This page begins by itself when it is your turn."));
+    show(
+      "card",
+      "Please wait a moment",
+      p("Many people have just arrived. This page begins by itself when it is your turn."),
+    );
     return sleep(retry_after_s * 1000).then(api.open);
   }
   const [title, text] = WAITING[state];
@@ -153,7 +179,12 @@ async function end(api, { code, outcome, submit, redirect_url }, justFinished) {
   progress(0, 0);
   if (submit && paid) {
     const fields = Object.entries(submit.fields).map(([name, value]) => h("input", { type: "hidden", name, value }));
-    const form = h("form", { method: "post", action: submit.url }, ...fields, h("button", { className: "primary" }, FINISH));
+    const form = h(
+      "form",
+      { method: "post", action: submit.url },
+      ...fields,
+      h("button", { className: "primary" }, FINISH),
+    );
     show("card", title, ...content, form);
     if (justFinished) form.submit();
   } else if (redirect_url) {

@@ -39,16 +39,31 @@ export function askTask(task, can = {}) {
     const buttons = task.options.map(({ id, label, help }, n) => {
       const words = h("span", {}, h("b", {}, label), h("small", {}, help));
       const className = id === can.earlier ? "chosen" : "";
-      return h("button", { value: id, title: help, className, onclick: () => give(id) }, h("kbd", {}, KEYS[n] ?? ""), words);
+      return h(
+        "button",
+        { value: id, title: help, className, onclick: () => give(id) },
+        h("kbd", {}, KEYS[n] ?? ""),
+        words,
+      );
     });
-    const text = h("input", { maxLength: 200, required: true, pattern: ".*\\S.*", value: can.earlier ?? "", autocomplete: "off" });
+    const text = h("input", {
+      maxLength: 200,
+      required: true,
+      pattern: ".*\\S.*",
+      value: can.earlier ?? "",
+      autocomplete: "off",
+    });
     text.setAttribute("aria-label", task.prompt);
     const typed = h("form", {}, text, h("button", { className: "primary" }, "Next"));
     typed.onsubmit = (event) => {
       event.preventDefault();
       give(text.value.replace(/\s+/g, " "));
     };
-    const answers = h("fieldset", { disabled: true, className: `options n${buttons.length}` }, ...(buttons.length ? buttons : [typed]));
+    const answers = h(
+      "fieldset",
+      { disabled: true, className: `options n${buttons.length}` },
+      ...(buttons.length ? buttons : [typed]),
+    );
     const images = h("div", { className: `images n${Math.min(task.images.length, 3)}` }, h("p", {}, "Loading images…"));
 
     const heading = show("task", task.prompt, h("p", { className: "hint" }, task.hint), images, answers);
@@ -62,7 +77,8 @@ export function askTask(task, can = {}) {
       if (busy || event.target === text || document.querySelector("dialog[open]")) return;
       if (event.key === "Backspace") back.click();
       // By position too, for keyboards whose top row needs Shift for digits.
-      else if (!answers.disabled) buttons[KEYS.indexOf(/^Digit(.)/.exec(event.code)?.[1] ?? event.key.toLowerCase())]?.click();
+      else if (!answers.disabled)
+        buttons[KEYS.indexOf(/^Digit(.)/.exec(event.code)?.[1] ?? event.key.toLowerCase())]?.click();
     };
 
     preload(task).then((loaded) => {

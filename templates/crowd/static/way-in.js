@@ -35,7 +35,10 @@ export async function practise({ tasks, comprehension, attempt, tries_left }) {
   instructed = true;
   const asked = comprehension.map(({ prompt, options }, n) => radios(prompt, `q${n}`, options));
   if (asked.length) {
-    const tries = attempt === 1 ? `You have ${tries_left} tries.` : "That was not quite right. Read the instructions again: this is your last try.";
+    const tries =
+      attempt === 1
+        ? `You have ${tries_left} tries.`
+        : "That was not quite right. Read the instructions again: this is your last try.";
     await ask("A quick check", [p(tries), instructions(), ...asked.map(({ node }) => node)], "Check my answers");
   }
   return { attempt, answers: asked.map(({ chosen }, n) => comprehension[n].options[chosen()]) };

@@ -24,10 +24,13 @@ document.addEventListener("submit", (event) => {
   attempt(form, async () => {
     const url = button?.getAttribute("formaction") ?? form.getAttribute("action") ?? "";
     const isUpload = form.enctype === "multipart/form-data";
-    const answer = await (isUpload ? upload(method, url, new FormData(form, button)) : send(method, url, read(form, button)));
+    const answer = await (isUpload
+      ? upload(method, url, new FormData(form, button))
+      : send(method, url, read(form, button)));
     if (options.into) return fill(/** @type {HTMLElement} */ (document.getElementById(options.into)), answer);
     if (options.done) sessionStorage.setItem(PENDING_TOAST, options.done);
-    if (options.then) location.assign(options.then.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(answer[name])));
+    if (options.then)
+      location.assign(options.then.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(answer[name])));
     else location.reload();
   });
 });
@@ -70,7 +73,8 @@ function read(scope, button) {
     const owner = element.parentElement?.closest("[data-list] > *, [data-object], form");
     if (owner !== scope || element.matches(":disabled")) continue;
     const control = /** @type {Control} */ (element);
-    const unchecked = control instanceof HTMLInputElement && ["checkbox", "radio"].includes(control.type) && !control.checked;
+    const unchecked =
+      control instanceof HTMLInputElement && ["checkbox", "radio"].includes(control.type) && !control.checked;
     if (control.dataset.list) {
       body[control.dataset.list] = [...element.children].map((child) => read(child));
     } else if (control.dataset.object) {
@@ -94,7 +98,11 @@ function read(scope, button) {
 function value(control) {
   const text = control.value;
   if ("optional" in control.dataset && text.trim() === "") return null;
-  if (control.dataset.as === "lines") return text.split("\n").map((line) => line.trim()).filter(Boolean);
+  if (control.dataset.as === "lines")
+    return text
+      .split("\n")
+      .map((line) => line.trim())
+      .filter(Boolean);
   if (control.dataset.as === "json") return JSON.parse(text);
   if (control.dataset.as === "cents") return Math.round(Number(text) * 100);
   if (control.type === "number") return text === "" ? null : Number(text);
@@ -113,7 +121,11 @@ function fill(target, answer) {
     for (const field of target.querySelectorAll("[data-field]")) {
       const { field: path = "", join = ", ", empty = "" } = /** @type {HTMLElement} */ (field).dataset;
       const found = path.split(".").reduce((object, name) => object[name], answer);
-      field.textContent = [found ?? []].flat().map((item) => item.toLocaleString("en")).join(join) || empty;
+      field.textContent =
+        [found ?? []]
+          .flat()
+          .map((item) => item.toLocaleString("en"))
+          .join(join) || empty;
     }
   }
   target.hidden = false;

@@ -18,13 +18,18 @@ const actions = {
   async "data-copy"(_, target) {
     getSelection()?.selectAllChildren(target);
     // The clipboard is closed to a page served over plain HTTP.
-    const copied = await navigator.clipboard?.writeText(target.textContent ?? "").then(() => true, () => false);
+    const copied = await navigator.clipboard?.writeText(target.textContent ?? "").then(
+      () => true,
+      () => false,
+    );
     toast(copied ? "Copied." : "Selected. Press Ctrl+C or ⌘C to copy.");
   },
   "data-add-entry"(_, list) {
     const blank = /** @type {HTMLTemplateElement} */ (list.nextElementSibling);
     list.append(blank.content.cloneNode(true));
-    /** @type {HTMLElement | null | undefined} */ (list.lastElementChild?.querySelector("input:not([type=hidden])"))?.focus();
+    /** @type {HTMLElement | null | undefined} */ (
+      list.lastElementChild?.querySelector("input:not([type=hidden])")
+    )?.focus();
   },
   "data-remove-entry"(button) {
     button.closest("[data-list] > *")?.remove();
@@ -34,7 +39,8 @@ const actions = {
 document.addEventListener("click", (event) => {
   const button = /** @type {Element} */ (event.target).closest("button");
   for (const [attribute, action] of Object.entries(actions)) {
-    if (button?.hasAttribute(attribute)) action(button, document.getElementById(button.getAttribute(attribute) ?? "") ?? button);
+    if (button?.hasAttribute(attribute))
+      action(button, document.getElementById(button.getAttribute(attribute) ?? "") ?? button);
   }
 });
 

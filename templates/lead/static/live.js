@@ -32,7 +32,9 @@ function inUse() {
 async function refresh() {
   const started = performance.now();
   // A failed fetch leaves the last figures in place until the next one.
-  const html = await fetch(location.href).then((answer) => answer.text()).catch(() => "");
+  const html = await fetch(location.href)
+    .then((answer) => answer.text())
+    .catch(() => "");
   const page = new DOMParser().parseFromString(html, "text/html");
   const age = page.getElementById("figures-age");
   if (age) document.getElementById("figures-age")?.replaceWith(age);

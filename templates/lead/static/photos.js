@@ -31,7 +31,10 @@ document.addEventListener("change", (event) => {
 
 document.querySelector("[data-copy-address]")?.addEventListener("click", async () => {
   // The clipboard is closed to a page served over plain HTTP.
-  const copied = await navigator.clipboard?.writeText(location.href).then(() => true, () => false);
+  const copied = await navigator.clipboard?.writeText(location.href).then(
+    () => true,
+    () => false,
+  );
   toast(copied ? "Copied. Anyone in this study can open it." : "Copy it from the browser’s address bar.");
 });
 
@@ -53,7 +56,10 @@ function showCopies() {
 async function keepCopy(reference, file) {
   const picture = await createImageBitmap(file);
   const scale = Math.min(1, COPY_SIDE / Math.max(picture.width, picture.height));
-  const canvas = Object.assign(document.createElement("canvas"), { width: picture.width * scale, height: picture.height * scale });
+  const canvas = Object.assign(document.createElement("canvas"), {
+    width: picture.width * scale,
+    height: picture.height * scale,
+  });
   canvas.getContext("2d")?.drawImage(picture, 0, 0, canvas.width, canvas.height);
   sessionStorage.setItem(reference, canvas.toDataURL("image/webp"));
 }

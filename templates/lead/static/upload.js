@@ -52,7 +52,8 @@ async function upload(form, files) {
         skipped.appendChild(document.createElement("li")).textContent = `Skipped ${name}: ${reason}`;
       }
       for (const { name, same_as } of answer.duplicates) {
-        skipped.appendChild(document.createElement("li")).textContent = `${name} is a duplicate of ${same_as}. Both are kept, in one fold.`;
+        skipped.appendChild(document.createElement("li")).textContent =
+          `${name} is a duplicate of ${same_as}. Both are kept, in one fold.`;
       }
     }
   } finally {
