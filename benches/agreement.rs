@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
-use prominent::simulation::dirichlet::{TRUE_KAPPA, votes};
-use prominent::stats::agreement::{Scale, agreement};
+use simulation::dirichlet::{TRUE_KAPPA, votes};
+use stats::agreement::{Scale, agreement};
 
 const STUDIES: u64 = 1000;
 

@@ -8,11 +8,11 @@ use std::hint::black_box;
 use std::sync::Arc;
 use std::time::Instant;
 
+use blobs::weights::Weights;
 use image::{Rgb, RgbImage};
-use prominent::blobs::weights::Weights;
-use prominent::config;
-use prominent::services::features::Networks;
-use prominent::vision::{self, FeatureKind};
+use services::config;
+use services::models::features::Networks;
+use vision::FeatureKind;
 
 const RUNS: usize = 31;
 
@@ -24,7 +24,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
     let image = RgbImage::from_fn(224, 224, |x, y| Rgb([x as u8, y as u8, (x * y) as u8]));
 
     pool.install(|| report(FeatureKind::Gist, || vision::gist_and_colour(&image)));
-    for kind in FeatureKind::ALL {
+    for &kind in FeatureKind::ALL {
         if let Some(trunk) = networks.trunk(kind, &|_| Arc::new(|_, _| ())).await? {
             pool.install(|| report(kind, || trunk.read(&image).vector));
         }

@@ -5,11 +5,11 @@
 use std::hint::black_box;
 use std::time::Instant;
 
+use domain::seed;
+use learning::describe::{Direction, Statement};
+use learning::search::{Catalogue, Constraint, Ordering, PAGE, Query, Ties};
+use learning::{Inputs, Labels, Model, ModelKind, Progress, Recipe, Route, VotedPair};
 use ndarray::Array2;
-use prominent::describe::{Direction, Statement};
-use prominent::domain::seed;
-use prominent::learning::{Inputs, Labels, Model, ModelKind, Progress, Recipe, Route, VotedPair};
-use prominent::search::{Catalogue, Constraint, Ordering, PAGE, Query, Ties};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 

@@ -9,12 +9,12 @@ use std::hint::black_box;
 use std::path::Path;
 use std::time::Instant;
 
-use ndarray::Array2;
-use prominent::learning::evaluation::credit;
-use prominent::learning::folds::Plan;
-use prominent::learning::{
+use learning::evaluation::credit;
+use learning::folds::Plan;
+use learning::{
     Comparison, Inputs, Labels, Model, ModelKind, Order, Progress, Recipe, Route, VotedPair,
 };
+use ndarray::Array2;
 use rayon::prelude::*;
 
 const RUNS: usize = 7;

@@ -4,22 +4,15 @@
 //! may change in any release.
 
 #![doc(hidden)]
+// Proving that a job's future is `Send` goes through every layer below it.
+#![recursion_limit = "256"]
 
-pub mod blobs;
 pub mod cli;
-pub mod cluster;
-pub mod config;
-pub mod describe;
-pub mod domain;
-pub mod formats;
 pub mod jobs;
-pub mod learning;
-pub mod outbound;
-pub mod platforms;
-pub mod search;
-pub mod services;
-pub mod simulation;
-pub mod stats;
-pub mod store;
-pub mod vision;
 pub mod web;
+
+fn render(template: &impl askama::Template) -> services::Result<String> {
+    template
+        .render()
+        .map_err(|error| services::Error::internal(error.to_string()))
+}

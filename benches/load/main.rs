@@ -12,7 +12,8 @@ mod voting;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
-    use nix::sys::resource::{Resource::RLIMIT_NOFILE, getrlimit, setrlimit};
+    use nix::sys::resource::Resource::RLIMIT_NOFILE;
+    use nix::sys::resource::{getrlimit, setrlimit};
     let most = getrlimit(RLIMIT_NOFILE).unwrap().1;
     setrlimit(RLIMIT_NOFILE, most.min(10_000), most).unwrap();
 

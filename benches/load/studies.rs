@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use prominent::domain::seed;
+use domain::seed;
 use rand::RngExt;
 
 use crate::support::{Project, SHOE_ATTRIBUTES};

@@ -1,9 +1,9 @@
 use serde_json::json;
+use services::Result;
+use services::accounts::{credentials, leads};
 
 use super::Context;
 use super::terminal::{note, table};
-use crate::services::Result;
-use crate::services::accounts::{credentials, leads};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

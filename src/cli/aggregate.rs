@@ -1,13 +1,17 @@
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use domain::question::Question;
+use domain::text::counted;
+use formats::writer::{Cell, CsvWriter};
+use services::results::aggregation;
+use services::results::aggregation::Aggregated;
+use services::{Error, Result};
+use stats::aggregation::Method;
+use strum::{EnumMessage, VariantArray};
+
 use super::Context;
 use super::terminal::{note, one_of};
-use crate::domain::question::Question;
-use crate::domain::text::counted;
-use crate::formats::writer::{Cell, CsvWriter};
-use crate::services::aggregation::{self, Aggregated};
-use crate::services::{Error, Result};
-use crate::stats::aggregation::Method;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,8 +25,21 @@ pub struct Args {
     #[arg(long, conflicts_with = "file", default_value = "prominence", value_parser = one_of(Question::ALL))]
     question: Question,
     /// [default: blend, but majority for a study's prominence and discovery answers]
-    #[arg(long)]
+    #[arg(long, value_parser = method())]
     method: Option<Method>,
+}
+
+fn method() -> impl TypedValueParser<Value = Method> {
+    let value = |method: &Method| {
+        let value = PossibleValue::new(<&str>::from(method)).help(method.get_documentation());
+        value.aliases((*method == Method::Majority).then_some("plurality"))
+    };
+    PossibleValuesParser::new(Method::VARIANTS.iter().map(value)).map(move |given| {
+        let mut methods = Method::VARIANTS.iter();
+        *methods
+            .find(|method| value(method).matches(&given, false))
+            .expect("clap checked the word")
+    })
 }
 
 pub async fn run(args: Args, context: &Context) -> Result<()> {

@@ -1,10 +1,12 @@
+use domain::question::Question;
+use domain::text::counted;
+use services::Result;
+use services::results::agreement;
+use services::results::agreement::Report;
+use stats::agreement::{Coefficient, Consensus, Scale};
+
 use super::Context;
 use super::terminal::{one_of, table};
-use crate::domain::question::Question;
-use crate::domain::text::counted;
-use crate::services::Result;
-use crate::services::agreement::{self, Report};
-use crate::stats::agreement::{Coefficient, Consensus, Scale};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,10 +1,12 @@
 use std::path::{Path, PathBuf};
 
+use domain::vocabulary::{NewAttribute, Vocabulary};
+use services::setup::vocabulary;
+use services::setup::vocabulary::Rewording;
+use services::{Error, Result};
+
 use super::Context;
 use super::terminal::{read_text, table};
-use crate::domain::vocabulary::{NewAttribute, Vocabulary};
-use crate::services::vocabulary::{self, Rewording};
-use crate::services::{Error, Result};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -133,5 +135,5 @@ async fn set_retired(args: Existing, retired: bool, context: &Context) -> Result
 
 pub fn read_list(path: &Path) -> Result<Vec<NewAttribute>> {
     NewAttribute::parse_list(&read_text(path)?)
-        .map_err(|problem| Error::Invalid(format!("{}, {problem}.", path.display())))
+        .map_err(|problem| Error::invalid(format!("{}, {problem}.", path.display())))
 }

@@ -2,15 +2,17 @@
 
 use std::io::Write;
 
+use cluster::Cluster;
+use domain::study::Study;
 use serde::Serialize;
 use serde_json::json;
+use services::config::Config;
+use services::setup::studies;
+use services::{Actor, App, Error, Result};
 use tokio::sync::OnceCell;
 
+use super::hints::with_hint;
 use super::terminal;
-use crate::cluster::Cluster;
-use crate::config::Config;
-use crate::domain::study::Study;
-use crate::services::{Actor, App, Error, Result, studies};
 
 pub struct Context {
     pub config: Config,
@@ -46,7 +48,7 @@ impl Context {
     pub fn report(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
         let output = if self.json {
             serde_json::to_string_pretty(value)
-                .map_err(|error| Error::Internal(error.to_string()))?
+                .map_err(|error| Error::internal(error.to_string()))?
         } else {
             terminal::harmless(text().trim_end())
         };
@@ -58,10 +60,11 @@ impl Context {
     }
 
     pub fn fail(&self, error: &Error) {
-        terminal::note(&format!("error: {error}"));
+        let message = with_hint(&error.message, error.hint);
+        terminal::note(&format!("error: {message}"));
         if self.json {
             let _ = self.report(
-                &json!({ "error": { "kind": error.kind(), "message": error.to_string() } }),
+                &json!({ "error": { "kind": error.kind, "message": message } }),
                 String::new,
             );
         }

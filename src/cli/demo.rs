@@ -2,21 +2,24 @@
 
 use std::collections::HashMap;
 
+use domain::link::Platform;
+use domain::question::Question;
+use domain::study::Study;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use services::accounts::leads;
+use services::models::training::{Evaluate, Options, Train};
+use services::operations::demo;
+use services::recruiting::links;
+use services::recruiting::links::LinkRequest;
+use services::results::agreement;
+use services::{App, Error, Result, crowd, jobs};
+use simulation::crowd::{Appearance, Mix};
+use vision::FeatureKind;
 
 use super::simulate::{self, Plan, Route, Site};
 use super::terminal::note;
 use super::{Context, running, serve};
-use crate::domain::link::Platform;
-use crate::domain::question::Question;
-use crate::domain::study::Study;
-use crate::services::accounts::leads;
-use crate::services::links::LinkRequest;
-use crate::services::training::{Evaluate, Options, Train};
-use crate::services::{App, Error, Result, agreement, crowd, demo, jobs, links};
-use crate::simulation::crowd::{Look, Mix};
-use crate::vision::FeatureKind;
 use crate::web::lead::study_path;
 
 const WORKERS: usize = 60;
@@ -117,7 +120,7 @@ async fn collect(context: &Context, study: &Study) -> Result<()> {
 struct InProcess<'a> {
     app: &'a App,
     key: String,
-    looks: HashMap<String, Look>,
+    looks: HashMap<String, Appearance>,
 }
 
 impl Site for InProcess<'_> {
@@ -133,13 +136,13 @@ impl Site for InProcess<'_> {
         })
     }
 
-    async fn look(&self, image_url: &str) -> Result<Look> {
+    async fn look(&self, image_url: &str) -> Result<Appearance> {
         self.looks.get(image_url).cloned().ok_or_else(|| {
-            Error::Conflict("Other images were added to the unfinished demo study. Run the demo with another --data-dir.".into())
+            Error::conflict("Other images were added to the unfinished demo study. Run the demo with another --data-dir.")
         })
     }
 }
 
 fn parsed<T: DeserializeOwned>(body: Value) -> Result<T> {
-    serde_json::from_value(body).map_err(|error| Error::Internal(error.to_string()))
+    serde_json::from_value(body).map_err(|error| Error::internal(error.to_string()))
 }

@@ -3,12 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use domain::ids::RunId;
+use services::jobs::Watch;
+use services::models::describing::USUAL_STATEMENTS;
+use services::models::{LoadedModel, describing};
+use services::setup::images;
+use services::{Error, Result};
+
 use super::{Context, running};
-use crate::domain::ids::RunId;
-use crate::services::applications::Lens;
-use crate::services::applications::describing::{self, USUAL_STATEMENTS};
-use crate::services::jobs::Watch;
-use crate::services::{Error, Result, images};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,26 +44,26 @@ pub struct StudyModel {
 }
 
 pub async fn run(args: Args, context: &Context) -> Result<()> {
-    let (lens, watch) = (args.study.open(context).await?, Watch::default());
+    let (loaded, watch) = (args.study.open(context).await?, Watch::default());
     let (left, right) = (
-        reference(&lens, &args.left).await?,
-        reference(&lens, &args.right).await?,
+        reference(&loaded, &args.left).await?,
+        reference(&loaded, &args.right).await?,
     );
     let description = running::watched(
         &watch,
-        describing::describe(&lens, &left, &right, args.k, &watch),
+        describing::describe(&loaded, &left, &right, args.k, &watch),
     )
     .await?;
     context.report(&description, || description.text.clone())
 }
 
 pub async fn refer(args: ReferArgs, context: &Context) -> Result<()> {
-    let (lens, watch) = (args.study.open(context).await?, Watch::default());
+    let (loaded, watch) = (args.study.open(context).await?, Watch::default());
     let mut references = Vec::new();
     for image in [&args.target].into_iter().chain(&args.others) {
-        references.push(reference(&lens, image).await?);
+        references.push(reference(&loaded, image).await?);
     }
-    let target = running::watched(&watch, describing::single_out(&lens, &references, &watch))
+    let target = running::watched(&watch, describing::single_out(&loaded, &references, &watch))
         .await?
         .remove(0);
     let none = |reason: &String| format!("No short statement singles it out. {reason}");
@@ -75,34 +77,31 @@ pub async fn refer(args: ReferArgs, context: &Context) -> Result<()> {
 }
 
 impl StudyModel {
-    pub async fn open(&self, context: &Context) -> Result<Arc<Lens>> {
+    pub async fn open(&self, context: &Context) -> Result<Arc<LoadedModel>> {
         let (app, study) = context.study(&self.name).await?;
-        Lens::open(app, &study, self.model.map(RunId))
+        LoadedModel::open(app, &study, self.model.map(RunId))
             .await
             .map(Arc::new)
     }
 }
 
 /// What services call an image that was given by name or by path. The study's names come first.
-pub async fn reference(lens: &Lens, given: &str) -> Result<String> {
+pub async fn reference(loaded: &LoadedModel, given: &str) -> Result<String> {
     let path = Path::new(given);
     if !path.is_file() {
         return Ok(given.to_owned());
     }
     let bytes = std::fs::read(path).map_err(|cause| Error::file(path, cause))?;
-    let (name, hash) = (
-        crate::domain::image::normal_name(given),
-        crate::blobs::hash(&bytes),
-    );
+    let (name, hash) = (domain::image::normal_name(given), blobs::hash(&bytes));
     // The study's own copy of a file has its features already, and they may be imported ones.
-    let own = images::list(&lens.app, &lens.study).await?;
+    let own = images::list(&loaded.app, &loaded.study).await?;
     let named = own.iter().find(|image| image.name == name);
     if let Some(image) = named.or_else(|| own.iter().find(|image| image.original == hash)) {
         return Ok(image.name.clone());
     }
     let watch = Watch::default();
     Ok(
-        running::watched(&watch, lens.upload(given.to_owned(), bytes, &watch))
+        running::watched(&watch, loaded.upload(given.to_owned(), bytes, &watch))
             .await?
             .reference,
     )

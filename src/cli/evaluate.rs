@@ -1,12 +1,13 @@
+use domain::text::counted;
+use learning::evaluation::{Estimate, Gain, Report};
+use learning::folds::FoldSource;
+use services::Result;
+use services::jobs::Finished;
+use services::models::training::{Evaluate, Evaluated};
+
 use super::terminal::table;
 use super::train::{OptionArgs, setup_text};
 use super::{Context, running};
-use crate::domain::text::counted;
-use crate::learning::evaluation::{Estimate, Gain, Report};
-use crate::learning::folds::FoldSource;
-use crate::services::Result;
-use crate::services::jobs::Finished;
-use crate::services::training::{Evaluate, Evaluated};
 
 #[derive(clap::Args)]
 pub struct Args {

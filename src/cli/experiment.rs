@@ -1,20 +1,20 @@
 use std::path::PathBuf;
 
+use domain::ids::RunId;
+use domain::text::counted;
+use learning::describe::overlap::Overlap;
+use learning::evaluation::Estimate;
+use learning::search::Round;
+use services::models::experiments::{OverlapExperiment, SearchExperiment, SearchOutcome};
+use services::models::preferences;
+use services::models::preferences::Row;
+use services::models::training::Evaluate;
+use services::{Error, Result};
+
 use super::evaluate::{gain, interval, share};
 use super::terminal::table;
 use super::train::OptionArgs;
 use super::{Context, running};
-use crate::describe::overlap::Overlap;
-use crate::domain::ids::RunId;
-use crate::domain::text::counted;
-use crate::learning::evaluation::Estimate;
-use crate::search::Round;
-use crate::services::applications::experiments::{
-    OverlapExperiment, SearchExperiment, SearchOutcome,
-};
-use crate::services::applications::preferences::{self, Row};
-use crate::services::training::Evaluate;
-use crate::services::{Error, Result};
 use crate::web::charts::Chart;
 use crate::web::lead::applications::charts;
 

@@ -1,12 +1,13 @@
 use std::path::PathBuf;
 
+use domain::dataset::Format;
 use serde_json::json;
+use services::Result;
+use services::datasets::export;
+use services::datasets::export::Options;
 
 use super::Context;
 use super::terminal::{self, one_of};
-use crate::domain::dataset::Format;
-use crate::services::Result;
-use crate::services::export::{self, Options};
 
 #[derive(clap::Args)]
 pub struct Args {

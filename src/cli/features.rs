@@ -1,7 +1,10 @@
+use services::Result;
+use services::models::features;
+use services::setup::images;
+use vision::FeatureKind;
+
 use super::Context;
 use super::terminal::{progress_bar, table};
-use crate::services::{Result, features, images};
-use crate::vision::FeatureKind;
 
 #[derive(clap::Args)]
 pub struct Args {

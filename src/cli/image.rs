@@ -1,12 +1,13 @@
 use std::path::{Path, PathBuf};
 
+use domain::image::Image;
+use domain::text::counted;
 use serde_json::json;
+use services::setup::images;
+use services::setup::images::{Duplicate, Intake};
+use services::{App, Error, Result};
 
 use super::{Context, terminal};
-use crate::domain::image::Image;
-use crate::domain::text::counted;
-use crate::services::images::{self, Duplicate, Intake};
-use crate::services::{App, Error, Result};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -50,7 +51,7 @@ pub async fn take_in(app: &App, folder: &Path) -> Result<Intake> {
         ));
     }
     if intake.images.is_empty() {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "{} has no usable image. Give a folder with JPEG, PNG or WebP files.",
             folder.display()
         )));

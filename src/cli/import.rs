@@ -1,15 +1,16 @@
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
+use domain::dataset::FileKind;
+use domain::text::counted;
+use domain::worker::Source;
+use formats::Content;
+use services::datasets::import;
+use services::datasets::import::{Import, Imported};
+use services::{Error, Result};
 
 use super::Context;
 use super::terminal::{one_of, read_text};
-use crate::domain::dataset::FileKind;
-use crate::domain::text::counted;
-use crate::domain::worker::Source;
-use crate::formats::Content;
-use crate::services::import::{self, Import, Imported};
-use crate::services::{Error, Result};
 
 #[derive(clap::Args)]
 #[command(after_help = columns_help())]
@@ -42,8 +43,8 @@ pub struct Args {
 const ZAP50K: &str = "zap50k";
 
 fn kinds() -> impl Iterator<Item = &'static str> {
-    FileKind::ALL
-        .iter()
+    FileKind::all()
+        .into_iter()
         .map(|kind| kind.as_str())
         .chain([ZAP50K])
 }
@@ -78,8 +79,8 @@ async fn zap50k(args: Args, context: &Context) -> Result<Imported> {
         || args.variable.is_some()
         || args.columns != Default::default()
     {
-        return Err(Error::Invalid(
-            "UT-Zap50K is read as it is distributed. Leave out every option but --dry-run.".into(),
+        return Err(Error::invalid(
+            "UT-Zap50K is read as it is distributed. Leave out every option but --dry-run.",
         ));
     }
     let (app, study) = context.study(&args.name).await?;
@@ -144,6 +145,6 @@ fn columns_help() -> String {
     };
     format!(
         "Columns:{}\n\nFor {ZAP50K}, FILE is the folder of UT-Zap50K's .mat files.",
-        FileKind::ALL.iter().map(line).collect::<String>()
+        FileKind::all().iter().map(line).collect::<String>()
     )
 }

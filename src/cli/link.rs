@@ -1,12 +1,13 @@
+use domain::link::Platform;
+use domain::panel::{Ending, Panel};
+use domain::question::Question;
 use serde_json::json;
+use services::Result;
+use services::recruiting::links;
+use services::recruiting::links::{EntryLink, LinkRequest};
 
 use super::Context;
 use super::terminal::{note, one_of, read_secret, table};
-use crate::domain::link::Platform;
-use crate::domain::panel::{Ending, Panel};
-use crate::domain::question::Question;
-use crate::services::Result;
-use crate::services::links::{self, EntryLink, LinkRequest};
 
 #[derive(clap::Args)]
 pub struct Args {

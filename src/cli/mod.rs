@@ -9,15 +9,15 @@ mod context;
 mod demo;
 mod describe;
 mod evaluate;
-mod examples;
 mod experiment;
 mod export;
 mod features;
+mod gold;
+mod hints;
 mod image;
 mod import;
 mod link;
 mod logging;
-mod looks;
 mod model;
 mod mturk;
 mod operating;
@@ -34,6 +34,7 @@ mod search;
 mod serve;
 mod settings;
 mod simulate;
+mod stn_patches;
 mod study;
 mod terminal;
 mod train;
@@ -47,10 +48,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use context::Context;
-
-use crate::config::{self, Config, PlatformConfig};
-use crate::domain::task::Purpose;
-use crate::services::Result;
+use domain::task::Purpose;
+use services::config::{Config, PlatformConfig};
+use services::{Result, config};
 
 /// Collect, check and model judgements of the most prominent difference between two images.
 #[derive(Parser)]
@@ -177,10 +177,10 @@ enum Command {
     Export(export::Args),
     /// Choose tasks with known answers, to mix in among the work
     #[command(subcommand)]
-    Gold(examples::Command),
+    Gold(gold::Command),
     /// Choose tasks that new workers try first, with feedback
     #[command(subcommand)]
-    Practice(examples::Command),
+    Practice(gold::Command),
     /// Send a simulated crowd through an entry link
     Simulate(simulate::Args),
     /// Show how far the judges agree
@@ -208,15 +208,12 @@ enum Command {
     Log(records::Args),
     #[command(flatten)]
     Operating(operating::Command),
-    #[command(name = crate::cluster::SUPERVISE_COMMAND, hide = true)]
+    #[command(name = cluster::SUPERVISE_COMMAND, hide = true)]
     SuperviseDatabase,
 }
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    if matches!(cli.command, Command::Serve(_) | Command::Demo(_)) {
-        crate::web::keep_memory_small();
-    }
     cli.logging.start();
     let config = Config {
         data_dir: cli.data_dir.unwrap_or_else(config::default_data_dir),
@@ -272,8 +269,8 @@ async fn run(command: Command, context: &Context) -> Result<()> {
         Command::Run(command) => run::run(command, context).await,
         Command::Import(args) => import::run(args, context).await,
         Command::Export(args) => export::run(args, context).await,
-        Command::Gold(command) => examples::run(Purpose::Gold, command, context).await,
-        Command::Practice(command) => examples::run(Purpose::Practice, command, context).await,
+        Command::Gold(command) => gold::run(Purpose::Gold, command, context).await,
+        Command::Practice(command) => gold::run(Purpose::Practice, command, context).await,
         Command::Simulate(args) => simulate::run(args, context).await,
         Command::Agreement(args) => agreement::run(args, context).await,
         Command::Aggregate(args) => aggregate::run(args, context).await,
@@ -286,6 +283,6 @@ async fn run(command: Command, context: &Context) -> Result<()> {
         Command::Account(command) => account::run(command, context).await,
         Command::Log(args) => records::log(args, context).await,
         Command::Operating(command) => operating::run(command, context).await,
-        Command::SuperviseDatabase => Ok(crate::cluster::supervise(&context.config.data_dir)?),
+        Command::SuperviseDatabase => Ok(cluster::supervise(&context.config.data_dir)?),
     }
 }

@@ -1,14 +1,16 @@
+use domain::ids::RunId;
+use domain::study::Study;
+use domain::text::counted;
+use services::jobs::{Finished, Job};
+use services::models::stored::Listed;
+use services::models::training::{ComparedRun, Evaluate, Evaluated, Train};
+use services::models::{stored, training};
+use services::{Result, jobs};
+
 use super::evaluate::{gain, interval, share};
 use super::terminal::{note, table};
 use super::train::card_text;
-use super::{Context, looks, running};
-use crate::domain::ids::RunId;
-use crate::domain::study::Study;
-use crate::domain::text::counted;
-use crate::services::Result;
-use crate::services::jobs::{self, Finished, Job};
-use crate::services::models::{self, Listed};
-use crate::services::training::{self, Contender, Evaluate, Evaluated, Train};
+use super::{Context, running, stn_patches};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -23,15 +25,15 @@ pub enum Command {
         second: i64,
     },
     /// Draw where a model with the stn ranker looks for each attribute
-    Looks(looks::Args),
+    Looks(stn_patches::Args),
 }
 
 pub async fn run(command: Command, context: &Context) -> Result<()> {
     match command {
-        Command::Looks(args) => looks::run(args, context).await,
+        Command::Looks(args) => stn_patches::run(args, context).await,
         Command::List { name } => {
             let (app, study) = context.study(&name).await?;
-            let listed = models::list(app, &study).await?;
+            let listed = stored::list(app, &study).await?;
             context.report(&listed, || {
                 if listed.is_empty() {
                     return "No models yet. Make one with `prominent train`.".into();
@@ -65,7 +67,7 @@ pub async fn run(command: Command, context: &Context) -> Result<()> {
             let theirs = evaluation_of(context, &study, RunId(second)).await?;
             let compared = training::compare(app, &ours, &theirs).await?;
             context.report(&compared, || {
-                let row = |(id, run): (i64, &Contender)| {
+                let row = |(id, run): (i64, &ComparedRun)| {
                     [
                         id.to_string(),
                         run.summary.clone(),

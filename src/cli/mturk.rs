@@ -1,17 +1,18 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use domain::money::{decimal, parse_minor};
+use domain::mturk::LARGE_HIT;
+use domain::question::Question;
+use domain::text::counted;
 use humantime::parse_duration;
+use services::Result;
+use services::datasets::import::MturkColumns;
+use services::recruiting::hits;
+use services::recruiting::hits::{Offer, Order, Written};
 
 use super::Context;
 use super::terminal::{note, one_of};
-use crate::domain::money::{decimal, parse_minor};
-use crate::domain::mturk::LARGE_HIT;
-use crate::domain::question::Question;
-use crate::domain::text::counted;
-use crate::services::Result;
-use crate::services::hits::{self, Offer, Order, Written};
-use crate::services::import::MturkColumns;
 
 /// A lease starts only after consent, instructions and practice.
 const TIME_FOR_THE_WAY_IN: Duration = Duration::from_secs(15 * 60);

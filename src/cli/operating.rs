@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use clap::CommandFactory;
 use clap_complete::Shell;
+use domain::text::counted;
 use serde_json::json;
+use services::Result;
+use services::operations::backup::Contents;
+use services::operations::{backup, check};
 
 use super::{Cli, Context};
-use crate::domain::text::counted;
-use crate::services::backup::{self, Contents};
-use crate::services::{Result, check};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -1,5 +1,7 @@
+use services::Result;
+use services::recruiting::pay_list;
+
 use super::Context;
-use crate::services::{Result, pay_list};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,11 +1,13 @@
 use std::path::{Path, PathBuf};
 
+use domain::ids::RunId;
+use services::jobs::Watch;
+use services::models::predict::{NamedDifference, Prediction, Side};
+use services::models::{predict, stored};
+use services::{Error, Result};
+
 use super::terminal::table;
 use super::{Context, running};
-use crate::domain::ids::RunId;
-use crate::services::jobs::Watch;
-use crate::services::models::{self, NamedDifference, Prediction, Side};
-use crate::services::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,11 +30,11 @@ pub async fn run(args: Args, context: &Context) -> Result<()> {
         |folder| vec![folder],
     );
     let (app, study) = context.study(&args.name).await?;
-    let model = models::load(app, &study, args.model.map(RunId)).await?;
+    let model = stored::load(app, &study, args.model.map(RunId)).await?;
     let (file, watch) = (args.file.display().to_string(), Watch::default());
     let predictions = running::watched(
         &watch,
-        models::predict(app, &model, &file, &bytes, &folders, &watch),
+        predict::predict(app, &model, &file, &bytes, &folders, &watch),
     )
     .await?;
     context.report(&predictions, || {

@@ -1,8 +1,10 @@
 //! `feedback` and `log`: a study's dated records.
 
+use services::workers::image_reports;
+use services::{Result, audit};
+
 use super::Context;
 use super::terminal::table;
-use crate::services::{Result, audit, reports};
 
 const MINUTE: &str = "%Y-%m-%d %H:%M";
 
@@ -13,7 +15,7 @@ pub struct Args {
 
 pub async fn feedback(args: Args, context: &Context) -> Result<()> {
     let (app, study) = context.study(&args.name).await?;
-    let feedback = reports::feedback(app, &study).await?;
+    let feedback = image_reports::feedback(app, &study).await?;
     context.report(&feedback, || {
         if feedback.is_empty() {
             return "No worker has left feedback.".into();

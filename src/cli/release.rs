@@ -1,13 +1,14 @@
 use std::path::PathBuf;
 
+use domain::study::Study;
+use domain::text::counted;
 use serde_json::json;
+use services::datasets::releases;
+use services::datasets::releases::{Comparison, NewRelease, Release};
+use services::{App, Result};
 
 use super::export::Contents;
 use super::{Context, terminal};
-use crate::domain::study::Study;
-use crate::domain::text::counted;
-use crate::services::releases::{self, Comparison, NewRelease, Release};
-use crate::services::{App, Result};
 
 const NAMES_SHOWN: usize = 12;
 

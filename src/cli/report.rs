@@ -1,8 +1,9 @@
 use serde_json::json;
+use services::Result;
+use services::workers::image_reports;
 
 use super::Context;
 use super::terminal::table;
-use crate::services::{Result, reports};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -16,7 +17,7 @@ pub async fn run(command: Command, context: &Context) -> Result<()> {
     match command {
         Command::List { name } => {
             let (app, study) = context.study(&name).await?;
-            let open = reports::open(app, &study).await?;
+            let open = image_reports::open(app, &study).await?;
             context.report(&open, || {
                 if open.is_empty() {
                     return "No open reports.".into();
@@ -35,7 +36,7 @@ pub async fn run(command: Command, context: &Context) -> Result<()> {
         }
         Command::Dismiss { name, report } => {
             let (app, study) = context.study(&name).await?;
-            reports::dismiss(app, &context.actor, &study, report).await?;
+            image_reports::dismiss(app, &context.actor, &study, report).await?;
             context.report(&json!({ "dismissed": report }), || {
                 format!("Dismissed report {report}.")
             })

@@ -1,13 +1,14 @@
+use domain::ids::RunId;
+use domain::run::{Run, RunState};
+use domain::study::Study;
 use serde_json::{Value, json};
+use services::jobs::Job;
+use services::models::training::{Evaluate, Train};
+use services::{Result, jobs};
 
+use super::hints::with_hint;
 use super::terminal::table;
 use super::{Context, evaluate, running, train};
-use crate::domain::ids::RunId;
-use crate::domain::run::{Run, RunState};
-use crate::domain::study::Study;
-use crate::services::Result;
-use crate::services::jobs::{self, Job};
-use crate::services::training::{Evaluate, Train};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -60,7 +61,7 @@ async fn show(context: &Context, study: &Study, run: Run) -> Result<()> {
         (None, _) => format!(
             "{}{}",
             runs_table(std::slice::from_ref(&run)),
-            run.error.as_deref().unwrap_or_default()
+            with_hint(run.error.as_deref().unwrap_or_default(), run.error_hint)
         ),
         (_, Train::KIND) => train::card_text(&jobs::result::<Train>(app, study, run.id).await?),
         (_, Evaluate::KIND) => evaluate::text(&jobs::result::<Evaluate>(app, study, run.id).await?),

@@ -3,16 +3,16 @@
 use std::io::IsTerminal;
 use std::time::Duration;
 
+use domain::ids::RunId;
+use domain::run::Run;
+use domain::study::Study;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use services::jobs::{Finished, Job, Watch};
+use services::{App, Result, jobs};
 use tokio::time::sleep;
 
 use super::{Context, terminal};
-use crate::domain::ids::RunId;
-use crate::domain::run::Run;
-use crate::domain::study::Study;
 use crate::jobs::{run_claimed, run_waiting};
-use crate::services::jobs::{self, Finished, Job, Watch};
-use crate::services::{App, Result};
 
 const REFRESH: Duration = Duration::from_millis(250);
 

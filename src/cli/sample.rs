@@ -1,10 +1,13 @@
+use domain::question::Question;
+use domain::question::preference::Basis;
+use domain::text::counted;
+use services::Result;
+use services::models::preferences;
+use services::setup::sampling;
+use services::setup::sampling::SampleRequest;
+
 use super::Context;
 use super::terminal::one_of;
-use crate::domain::preference::Basis;
-use crate::domain::question::Question;
-use crate::domain::text::counted;
-use crate::services::Result;
-use crate::services::sampling::{self, SampleRequest};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,7 +50,8 @@ pub async fn run(args: Args, context: &Context) -> Result<()> {
         judges,
         described_by,
     };
-    let sampled = sampling::sample(app, &context.actor, &study, &request).await?;
+    let from_model = preferences::subjects_for(app, &study, &request).await?;
+    let sampled = sampling::sample(app, &context.actor, &study, &request, from_model).await?;
     context.report(&sampled, || {
         format!(
             "Added {} with {} each; the study has {}.\nNext, get the workers' link: prominent link {:?}",

@@ -1,12 +1,13 @@
+use domain::text::counted;
+use learning::describe::Direction;
+use learning::search::{Ordering, PAGE};
+use services::Result;
+use services::models::search::{Feedback, Found, SearchRequest};
+use services::models::{Gallery, search};
+
 use super::describe::{StudyModel, reference};
 use super::terminal::{one_of, table};
 use super::{Context, running};
-use crate::describe::Direction;
-use crate::domain::text::counted;
-use crate::search::{Ordering, PAGE};
-use crate::services::Result;
-use crate::services::applications::Gallery;
-use crate::services::applications::search::{self, Feedback, Found, SearchRequest};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,7 +43,7 @@ pub async fn run(args: Args, context: &Context) -> Result<()> {
         seed,
         ..
     } = args;
-    let lens = args.study.open(context).await?;
+    let loaded = args.study.open(context).await?;
     let mut request = SearchRequest {
         ordering,
         limit,
@@ -52,7 +53,7 @@ pub async fn run(args: Args, context: &Context) -> Result<()> {
     };
     for (want, given) in [(Direction::More, &args.more), (Direction::Less, &args.less)] {
         for [attribute, image] in given.as_chunks().0 {
-            let than = reference(&lens, image).await?;
+            let than = reference(&loaded, image).await?;
             request.constraints.push(Feedback {
                 want,
                 attribute: attribute.clone(),
@@ -61,12 +62,12 @@ pub async fn run(args: Args, context: &Context) -> Result<()> {
         }
     }
     if let Some(like) = &args.like {
-        request.like = Some(reference(&lens, like).await?);
+        request.like = Some(reference(&loaded, like).await?);
     }
     request.check()?;
-    let scoring = Gallery::start(&lens).await?;
+    let scoring = Gallery::start(&loaded).await?;
     let gallery = running::watched(&scoring.watch, scoring.gallery).await?;
-    let found = search::search(lens, gallery, request).await?;
+    let found = search::search(loaded, gallery, request).await?;
     context.report(&found, || text(&found))
 }
 

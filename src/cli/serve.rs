@@ -3,12 +3,13 @@ use std::num::{NonZeroU16, NonZeroU32};
 
 use ipnet::IpNet;
 use serde_json::json;
+use services::accounts::leads;
+use services::config::{DEFAULT_BIND, IdleLeases, MTURK_ORIGINS, ServerConfig};
+use services::recruiting::links;
+use services::{Error, Result};
 use url::Url;
 
 use super::Context;
-use crate::config::{DEFAULT_BIND, IdleLeases, MTURK_ORIGINS, ServerConfig};
-use crate::services::accounts::leads;
-use crate::services::{Error, Result, links};
 use crate::web::Server;
 
 #[derive(clap::Args)]
@@ -87,7 +88,7 @@ pub async fn run(args: Args, context: &Context) -> Result<()> {
 /// starts now, and ends with the command.
 pub async fn prepare(args: Args, context: &Context) -> Result<(Server, String)> {
     let listener = TcpListener::bind(&args.bind).map_err(|error| {
-        Error::Invalid(format!("Cannot listen on {}: {error}. Choose another address with --bind, such as 127.0.0.1:8081.", args.bind))
+        Error::invalid(format!("Cannot listen on {}: {error}. Choose another address with --bind, such as 127.0.0.1:8081.", args.bind))
     })?;
     let public_url = args.public_url.unwrap_or(local_url(listener.local_addr()?));
     let app = context.app().await?;

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use domain::money;
+use domain::question::Question;
+use domain::settings::{ComprehensionQuestion, Settings};
 use serde::Deserialize;
+use services::{Error, Result};
 
 use super::terminal::read_text;
-use crate::domain::money;
-use crate::domain::question::Question;
-use crate::domain::settings::{ComprehensionQuestion, Settings};
-use crate::services::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -32,19 +32,19 @@ pub struct Flags {
     #[arg(long, value_name = "CODE")]
     currency: Option<String>,
     /// The most tasks that one worker may do; 0 for no cap
-    #[arg(long, value_name = "N", help_heading = "The worker's way in")]
+    #[arg(long, value_name = "N", help_heading = "Onboarding")]
     max_tasks: Option<i32>,
     /// A text file that workers must agree to; "none" to stop asking
-    #[arg(long, value_name = "FILE", help_heading = "The worker's way in")]
+    #[arg(long, value_name = "FILE", help_heading = "Onboarding")]
     consent: Option<PathBuf>,
     /// A text file of instructions; "none" to remove them
-    #[arg(long, value_name = "FILE", help_heading = "The worker's way in")]
+    #[arg(long, value_name = "FILE", help_heading = "Onboarding")]
     instructions: Option<PathBuf>,
     /// A TOML file of [[question]] tables, each with prompt, options and answer; "none" to remove them
-    #[arg(long, value_name = "FILE", help_heading = "The worker's way in")]
+    #[arg(long, value_name = "FILE", help_heading = "Onboarding")]
     comprehension: Option<PathBuf>,
     /// Whether to offer a feedback box at the end [new study: true]
-    #[arg(long, value_name = "BOOL", help_heading = "The worker's way in")]
+    #[arg(long, value_name = "BOOL", help_heading = "Onboarding")]
     feedback: Option<bool>,
     /// Instructed attention checks in each batch [new study: 0]
     #[arg(long, value_name = "N", help_heading = "Quality")]
@@ -127,7 +127,7 @@ fn comprehension(path: &Path) -> Result<Vec<ComprehensionQuestion>> {
         question: Vec<ComprehensionQuestion>,
     }
     let file: File = toml::from_str(&text_or_none(path)?).map_err(|error| {
-        Error::Invalid(format!(
+        Error::invalid(format!(
             "{}: {error}Write one [[question]] table for each, with prompt, options and answer.",
             path.display()
         ))

@@ -1,14 +1,15 @@
 use std::path::PathBuf;
 
+use domain::settings::Settings;
+use domain::study::StudyState;
+use domain::text::counted;
 use serde_json::json;
+use services::Result;
+use services::setup::studies;
+use services::setup::studies::{NewStudy, Overview};
 
 use super::terminal::table;
 use super::{Context, attribute, image, settings};
-use crate::domain::settings::Settings;
-use crate::domain::study::StudyState;
-use crate::domain::text::counted;
-use crate::services::Result;
-use crate::services::studies::{self, NewStudy, Overview};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -5,11 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use domain::secret::Secret;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-
-use crate::domain::secret::Secret;
-use crate::formats;
-use crate::services::{Error, OnProgress, Result};
+use services::{Error, OnProgress, Result};
 
 /// A longer cell sticks out, and does not widen every other row.
 const WIDEST_COLUMN: usize = 200;

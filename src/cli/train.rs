@@ -1,12 +1,13 @@
+use domain::text::counted;
+use learning::{ModelKind, Route};
+use services::Result;
+use services::jobs::Finished;
+use services::models::stored::Card;
+use services::models::training::{Options, Setup, Train};
+use vision::FeatureKind;
+
 use super::terminal::{one_of, table};
 use super::{Context, running};
-use crate::domain::text::counted;
-use crate::learning::{ModelKind, Route};
-use crate::services::Result;
-use crate::services::jobs::Finished;
-use crate::services::models::Card;
-use crate::services::training::{Options, Setup, Train};
-use crate::vision::FeatureKind;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,7 +1,9 @@
+use services::Result;
+use services::setup::wording;
+use services::setup::wording::Phrases;
+
 use super::Context;
 use super::terminal::table;
-use crate::services::Result;
-use crate::services::applications::wording::{self, Phrases};
 
 #[derive(clap::Args)]
 pub struct Args {

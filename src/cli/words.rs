@@ -1,7 +1,9 @@
+use services::Result;
+use services::results::discovery;
+use services::results::discovery::Word;
+
 use super::Context;
 use super::terminal::table;
-use crate::services::Result;
-use crate::services::discovery::{self, Word};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,6 +1,8 @@
+use domain::text::counted;
+use services::workers::{erasure, exclusion};
+use services::{Error, Result};
+
 use super::Context;
-use crate::domain::text::counted;
-use crate::services::{Error, Result, erasure, exclusion};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -67,7 +69,7 @@ async fn erase(name: &str, worker: &str, confirmed: bool, context: &Context) -> 
         );
     }
     if !confirmed {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "Erasing {worker} deletes {answers} for good. Add --yes to go ahead.\n{notes}"
         )));
     }

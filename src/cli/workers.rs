@@ -1,7 +1,9 @@
+use services::Result;
+use services::workers::quality;
+use services::workers::quality::{Passes, WorkerReport};
+
 use super::Context;
 use super::terminal::table;
-use crate::services::Result;
-use crate::services::quality::{self, Passes, WorkerReport};
 
 #[derive(clap::Args)]
 pub struct Args {

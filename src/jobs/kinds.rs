@@ -1,10 +1,9 @@
 //! Every kind of job that this release can run.
 
+use domain::run::Run;
 use serde_json::Value;
-
-use crate::domain::run::Run;
-use crate::services::jobs::{self, Job, Watch};
-use crate::services::{App, Error, Result};
+use services::jobs::{Job, Watch};
+use services::{App, Error, Result, jobs};
 
 macro_rules! kinds {
     ($($job:ty),+ $(,)?) => {
@@ -13,15 +12,15 @@ macro_rules! kinds {
         pub async fn perform(app: &App, claimed: &Run, watch: &Watch) -> Result<Value> {
             match claimed.kind.as_str() {
                 $(<$job>::KIND => jobs::perform::<$job>(app, claimed, watch).await,)+
-                other => Err(Error::Internal(format!("jobs of kind {other} are not listed in jobs::kinds"))),
+                other => Err(Error::internal(format!("jobs of kind {other} are not listed in jobs::kinds"))),
             }
         }
     };
 }
 
 kinds! {
-    crate::services::training::Train,
-    crate::services::training::Evaluate,
-    crate::services::applications::experiments::SearchExperiment,
-    crate::services::applications::experiments::OverlapExperiment,
+    services::models::training::Train,
+    services::models::training::Evaluate,
+    services::models::experiments::SearchExperiment,
+    services::models::experiments::OverlapExperiment,
 }

@@ -8,14 +8,13 @@ mod kinds;
 use std::panic::AssertUnwindSafe;
 use std::time::Duration;
 
+use domain::ids::RunId;
+use domain::run::Run;
 use futures_util::FutureExt;
 use serde_json::Value;
+use services::jobs::Watch;
+use services::{App, Error, ErrorKind, Result, jobs};
 use tokio::time::sleep;
-
-use crate::domain::ids::RunId;
-use crate::domain::run::Run;
-use crate::services::jobs::{self, Watch};
-use crate::services::{App, Error, Result};
 
 const HEARTBEAT: Duration = Duration::from_millis(500);
 const LOOK_FOR_WORK: Duration = Duration::from_millis(500);
@@ -54,7 +53,9 @@ pub async fn run_claimed(app: &App, claimed: &Run, watch: &Watch) -> Result<()> 
         outcome = attempt(app, claimed, watch) => outcome,
         () = keep_claim(app, claimed, watch) => return Ok(()),
     };
-    if let Err(Error::Internal(cause)) = &outcome {
+    if let Err(cause) = &outcome
+        && cause.kind == ErrorKind::Internal
+    {
         tracing::error!("run {} failed: {cause}", claimed.id);
     }
     jobs::finish(app, claimed, &outcome).await
@@ -62,18 +63,15 @@ pub async fn run_claimed(app: &App, claimed: &Run, watch: &Watch) -> Result<()> 
 
 async fn attempt(app: &App, claimed: &Run, watch: &Watch) -> Result<Value> {
     if claimed.attempt > MAX_ATTEMPTS {
-        return Err(Error::Conflict(format!(
+        return Err(Error::conflict(format!(
             "Run {} was interrupted {MAX_ATTEMPTS} times, so it was given up. \
              Check that the machine has enough memory, and start it again.",
             claimed.id
         )));
     }
     let work = AssertUnwindSafe(Box::pin(kinds::perform(app, claimed, watch))).catch_unwind();
-    work.await.unwrap_or_else(|_| {
-        Err(Error::Internal(
-            "the job panicked; the log has the cause".into(),
-        ))
-    })
+    work.await
+        .unwrap_or_else(|_| Err(Error::internal("the job panicked; the log has the cause")))
 }
 
 /// Returns when the claim has ended. A heartbeat that fails is no reason to give up the work.

@@ -2,9 +2,7 @@
 
 use actix_web::http::header::{self, EntityTag};
 use actix_web::{HttpRequest, HttpResponse};
-
-use crate::blobs;
-use crate::services::{Error, Result};
+use services::{Error, Result};
 
 /// Serves the file of this name. Browsers ask again each time, so an upgrade takes effect at once.
 pub fn serve(
@@ -13,7 +11,7 @@ pub fn serve(
     name: &str,
 ) -> Result<HttpResponse> {
     let found = files.iter().find(|(known, _)| *known == name);
-    let (_, body) = found.ok_or_else(|| Error::NotFound("There is no such file.".into()))?;
+    let (_, body) = found.ok_or_else(|| Error::not_found("There is no such file."))?;
     let tag = EntityTag::new_weak(blobs::hash(body.as_bytes())[..16].to_owned());
     let unchanged = request
         .headers()

@@ -1,13 +1,16 @@
 //! The service error as `application/problem+json`.
 
+use std::fmt;
+
 use actix_web::error::{InternalError, JsonPayloadError};
 use actix_web::http::{StatusCode, header};
 use actix_web::web::{JsonConfig, QueryConfig};
 use actix_web::{HttpRequest, HttpResponse, ResponseError};
 use serde::Serialize;
+use services::{Error, ErrorKind};
 use utoipa::ToSchema;
 
-use crate::services::Error;
+use super::hints::with_hint;
 
 const MAX_JSON_BYTES: usize = 256 * 1024;
 
@@ -29,18 +32,18 @@ impl Problem {
 
     /// What a visitor may be told. Internals go to the log.
     pub fn of(error: &Error) -> Self {
-        let detail = match error {
-            Error::Unavailable(cause) => {
-                tracing::warn!("{cause}");
+        let detail = match error.kind {
+            ErrorKind::Unavailable => {
+                tracing::warn!("{error}");
                 "The server is busy or restarting. Try again in a moment.".into()
             }
-            Error::Internal(cause) => {
-                tracing::error!("{cause}");
+            ErrorKind::Internal => {
+                tracing::error!("{error}");
                 "Something went wrong on the server. Its log has the details.".into()
             }
-            _ => error.to_string(),
+            _ => with_hint(&error.message, error.hint),
         };
-        Self::new(error.status_code(), detail)
+        Self::new(status_of(error), detail)
     }
 
     pub fn status(&self) -> StatusCode {
@@ -56,28 +59,42 @@ impl Problem {
     }
 }
 
-impl ResponseError for Error {
-    fn status_code(&self) -> StatusCode {
-        match self {
-            Self::Invalid(_) => StatusCode::UNPROCESSABLE_ENTITY,
-            Self::Unauthenticated(_) => StatusCode::UNAUTHORIZED,
-            Self::Forbidden(_) => StatusCode::FORBIDDEN,
-            Self::NotFound(_) => StatusCode::NOT_FOUND,
-            Self::Conflict(_) => StatusCode::CONFLICT,
-            Self::Throttled(_) => StatusCode::TOO_MANY_REQUESTS,
-            Self::Unavailable(_) => StatusCode::SERVICE_UNAVAILABLE,
-            Self::Internal(_) => StatusCode::INTERNAL_SERVER_ERROR,
-        }
-    }
+/// The service error, in the form that actix-web can answer with.
+#[derive(Debug)]
+pub struct HttpError(pub Error);
 
-    fn error_response(&self) -> HttpResponse {
-        Problem::of(self).response()
+impl From<Error> for HttpError {
+    fn from(error: Error) -> Self {
+        Self(error)
     }
 }
 
-impl From<askama::Error> for Error {
-    fn from(error: askama::Error) -> Self {
-        Self::Internal(error.to_string())
+impl fmt::Display for HttpError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl ResponseError for HttpError {
+    fn status_code(&self) -> StatusCode {
+        status_of(&self.0)
+    }
+
+    fn error_response(&self) -> HttpResponse {
+        Problem::of(&self.0).response()
+    }
+}
+
+fn status_of(error: &Error) -> StatusCode {
+    match error.kind {
+        ErrorKind::Invalid => StatusCode::UNPROCESSABLE_ENTITY,
+        ErrorKind::Unauthenticated => StatusCode::UNAUTHORIZED,
+        ErrorKind::Forbidden => StatusCode::FORBIDDEN,
+        ErrorKind::NotFound => StatusCode::NOT_FOUND,
+        ErrorKind::Conflict => StatusCode::CONFLICT,
+        ErrorKind::Throttled => StatusCode::TOO_MANY_REQUESTS,
+        ErrorKind::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+        ErrorKind::Internal => StatusCode::INTERNAL_SERVER_ERROR,
     }
 }
 
@@ -102,15 +119,18 @@ pub fn json_config() -> JsonConfig {
 
 pub fn query_config() -> QueryConfig {
     QueryConfig::default().error_handler(|error, _| {
-        Error::Invalid(format!("The address's query does not fit: {error}.")).into()
+        HttpError(Error::invalid(format!(
+            "The address's query does not fit: {error}."
+        )))
+        .into()
     })
 }
 
 pub async fn no_such_route(request: HttpRequest) -> HttpResponse {
     let error =
-        Error::NotFound("There is nothing at this address. Check it for a typing mistake.".into());
+        Error::not_found("There is nothing at this address. Check it for a typing mistake.");
     if request.path().starts_with("/api/") {
-        error.error_response()
+        Problem::of(&error).response()
     } else {
         super::crowd::error_page(&error)
     }

@@ -7,14 +7,13 @@ pub mod crowd;
 pub mod deadline;
 mod errors;
 pub mod format;
+mod hints;
 pub mod lead;
-mod memory;
 mod monitoring;
 pub mod routing;
 mod server;
 mod traffic;
 
-pub use memory::keep_memory_small;
 pub use server::Server;
 
 /// Every route that the server has.

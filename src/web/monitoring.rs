@@ -11,10 +11,10 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
+use services::{App, Error, Result};
 
 use super::routing::{Endpoint, Gate};
 use super::traffic::{Traffic, client_address};
-use crate::services::{App, Error, Result};
 
 /// The first whose path matches names a request's area.
 const AREAS: [(&str, &str); 6] = [
@@ -84,9 +84,8 @@ async fn metrics(
         .iter()
         .any(|name| request.headers().contains_key(name));
     if was_forwarded || !client_address(&request, &traffic.config).is_some_and(is_private) {
-        return Err(Error::Forbidden(
-            "Metrics are for private networks. Ask the server directly, and not through a proxy."
-                .into(),
+        return Err(Error::forbidden(
+            "Metrics are for private networks. Ask the server directly, and not through a proxy.",
         ));
     }
     let mut registry = Registry::with_prefix("prominent");
@@ -121,7 +120,7 @@ async fn metrics(
         registry.register(name, help, ConstGauge::new(value as i64));
     }
     let mut text = String::new();
-    encode(&mut text, &registry).map_err(|error| Error::Internal(error.to_string()))?;
+    encode(&mut text, &registry).map_err(|error| Error::internal(error.to_string()))?;
     Ok(HttpResponse::Ok()
         .content_type("application/openmetrics-text; version=1.0.0; charset=utf-8")
         .body(text))

@@ -6,11 +6,13 @@ use actix_web::middleware::{DefaultHeaders, from_fn};
 use actix_web::web::{self, Data};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::socket::{Backlog, listen};
+use services::config::ServerConfig;
+use services::operations::cache_warmer::CacheWarmer;
+use services::recruiting::{platform_calls, prolific};
+use services::{App, Result};
 
 use super::traffic::{self, Traffic};
 use super::{errors, routing};
-use crate::config::ServerConfig;
-use crate::services::{self, App, Result};
 
 const DRAIN_SECONDS: u64 = 5;
 
@@ -59,8 +61,8 @@ impl Server {
     /// Serves until a signal asks it to stop.
     pub async fn run(self) -> Result<()> {
         let (app, traffic) = (&self.1, &self.2);
-        let mut dashboards = services::dashboards::Upkeep::default();
-        let upkeep = async {
+        let mut cache_warmer = CacheWarmer::default();
+        let background = async {
             tokio::join!(
                 // Arriving workers end old leases too. This covers the quiet times, when a late answer may wait.
                 every_second(async || services::crowd::release_expired(app).await),
@@ -68,14 +70,14 @@ impl Server {
                     traffic.forget_quiet_addresses();
                     Ok(())
                 }),
-                every_second(async || dashboards.run(app).await),
-                every_second(async || services::prolific::poll(app).await),
-                every_second(async || services::platforms::grant_credits(app).await),
+                every_second(async || cache_warmer.run(app).await),
+                every_second(async || prolific::poll(app).await),
+                every_second(async || platform_calls::grant_credits(app).await),
             )
         };
         let served = tokio::select! {
             served = self.0 => served,
-            _ = upkeep => Ok(()),
+            _ = background => Ok(()),
         };
         Ok(served?)
     }

@@ -13,12 +13,12 @@ use actix_web::web::Data;
 use actix_web::{HttpRequest, HttpResponse};
 use governor::{DefaultDirectRateLimiter, DefaultKeyedRateLimiter, Quota, RateLimiter};
 use ipnet::IpNet;
+use services::config::ServerConfig;
 use tokio::sync::Semaphore;
 
 use super::deadline;
 use super::errors::Problem;
 use super::monitoring::Metrics;
-use crate::config::ServerConfig;
 
 /// An address may use this many seconds' worth of its rate at once.
 const BURST_SECONDS: NonZeroU32 = NonZeroU32::new(10).unwrap();
@@ -89,7 +89,7 @@ impl Traffic {
             .as_ref()
             .filter(|_| !request.path().starts_with("/i/"));
         let limited = rates.zip(client_address(request, &self.config));
-        limited.is_some_and(|(rates, address)| rates.check_key(&household(address)).is_err())
+        limited.is_some_and(|(rates, address)| rates.check_key(&rate_limit_key(address)).is_err())
     }
 }
 
@@ -175,7 +175,7 @@ fn origin(peer: IpAddr, forwarded: &[&str], trusted: &[IpNet]) -> IpAddr {
 }
 
 /// One IPv6 subscriber has a whole /64.
-fn household(address: IpAddr) -> IpAddr {
+fn rate_limit_key(address: IpAddr) -> IpAddr {
     match address {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
         IpAddr::V4(_) => address,

@@ -40,7 +40,7 @@ fn an_unusable_file_is_refused_with_the_cause() {
 
 /// The reference figures are crowd-kit 1.4.2's Dawid-Skene on the same human votes.
 #[test]
-#[ignore = "needs the shared test data"]
+#[ignore = "needs the test data"]
 fn on_public_votes_the_methods_match_crowd_kit() {
     let project = Project::with_private_cluster();
     let mut mean = 0.0;

@@ -2,7 +2,7 @@ use crate::support::{Project, SHOE_ATTRIBUTES, shared_data};
 
 /// The expected values are from statsmodels and krippendorff. The votes are model-labelled.
 #[test]
-#[ignore = "needs the shared test data"]
+#[ignore = "needs the test data"]
 fn agreement_on_imported_votes_equals_the_reference() {
     let (project, shoes) = (Project::new(), shared_data("shoes"));
     let votes = std::fs::read_to_string(shoes.join("votes.csv")).unwrap();

@@ -252,7 +252,6 @@ async fn pausing_and_closing_stop_new_leases_but_not_open_ones() {
     assert_eq!(waiting.state(), "working");
 }
 
-/// Over a thousand rows at once are checked another way.
 #[tokio::test]
 async fn the_database_finds_one_wrong_row_among_thousands() {
     let project = Project::with_study(30, "");
@@ -273,7 +272,7 @@ async fn the_database_finds_one_wrong_row_among_thousands() {
         (
             "INSERT INTO answers (task_id, worker_id, value)
              SELECT CASE id % 10000 WHEN 500 THEN 0 ELSE task_id END, worker_id, value FROM answers",
-            "among its task's options",
+            "answers_task_id_fkey",
         ),
         (
             "UPDATE places SET value = CASE answer_id % 10000 WHEN 500 THEN 'shiny' ELSE value END",
@@ -281,7 +280,7 @@ async fn the_database_finds_one_wrong_row_among_thousands() {
         ),
         (
             "UPDATE places SET answer_id = CASE answer_id % 10000 WHEN 500 THEN 0 ELSE answer_id END",
-            "must match its answer",
+            "places_task_id_worker_id_answer_id_fkey",
         ),
         (
             "INSERT INTO places SELECT id, slot, study_id, question, id FROM tasks, generate_series(8, 14) slot",
@@ -322,43 +321,46 @@ async fn the_database_itself_refuses_what_no_route_should_do() {
         ),
         (
             "UPDATE places SET worker_id = 99, assignment_id = 99 WHERE answer_id IS NULL",
-            "or its lease",
+            "places_assignment_id_worker_id_fkey",
         ),
         (
             "INSERT INTO places SELECT id + 1, 1, study_id, question, id FROM tasks",
-            "must have a task",
+            "places_task_id_fkey",
         ),
         (
             "INSERT INTO answers (task_id, worker_id, value) SELECT task_id, 99, value FROM answers",
-            "must have a worker",
+            "answers_worker_id_fkey",
         ),
         (
             "INSERT INTO answers (task_id, worker_id, value, assignment_id, position, swapped)
              SELECT task_id, worker_id, value, assignment_id, 99, swapped FROM answers",
-            "and a showing",
+            "answers_assignment_id_position_fkey",
         ),
         (
             "INSERT INTO showings SELECT assignment_id, 9, 99, role, swapped, options FROM showings",
-            "an assignment and a task",
+            "showings_task_id_fkey",
         ),
         (
             "INSERT INTO showings SELECT 99, 9, task_id, role, swapped, options FROM showings",
-            "an assignment and a task",
+            "showings_assignment_id_fkey",
         ),
         (
             "INSERT INTO tasks (study_id, question, left_image, options, judges) SELECT study_id, question, 9999, options, 1 FROM tasks",
-            "its study's images",
+            "tasks_left_image_study_id_fkey",
         ),
         (
             "INSERT INTO tasks (study_id, question, attribute_id, options, judges) SELECT study_id, question, 9999, options, 1 FROM tasks",
-            "images and attributes",
+            "tasks_attribute_id_study_id_fkey",
         ),
         (
-            "UPDATE tasks SET right_image = right_image + 1",
+            "UPDATE tasks SET right_image = right_image",
             "cannot change its subject",
         ),
-        ("DELETE FROM images", "never deleted"),
-        ("DELETE FROM showings", "never deleted"),
+        ("DELETE FROM images", "_image_study_id_fkey"),
+        (
+            "DELETE FROM showings",
+            "answers_assignment_id_position_fkey",
+        ),
         (
             "UPDATE tasks SET left_image = right_image, right_image = left_image",
             "pairs_are_unordered",

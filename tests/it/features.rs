@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use ndarray::Array2;
-use prominent::services::features::{self, Source};
-use prominent::services::{App, OnProgress, Result, images, studies};
-use prominent::vision::{self, FeatureKind, picture};
 use serde_json::json;
+use services::models::features;
+use services::models::features::Source;
+use services::setup::{images, studies};
+use services::{App, OnProgress, Result};
+use vision::{FeatureKind, picture};
 
 use crate::support::Project;
 
@@ -78,7 +80,7 @@ async fn rows_follow_the_images_asked_for_and_outside_files_leave_no_trace() {
     let expected = |n| vision::gist_and_colour(&picture::decode(&file(n)).unwrap());
     let rows = async |source| {
         let block = features::vectors(&app, FeatureKind::Gist, source, &unwatched).await?;
-        Result::Ok(Vec::from_iter(block.outer_iter().map(|row| row.to_vec())))
+        Result::<_>::Ok(Vec::from_iter(block.outer_iter().map(|row| row.to_vec())))
     };
 
     let all = images::list(&app, &studies::find(&app, "s").await.unwrap())

@@ -85,7 +85,7 @@ async fn an_assignment_id_can_come_back_with_another_worker() {
     );
     let refused = http().get(elsewhere).send().await.unwrap();
     assert_eq!(refused.status(), 422);
-    assert!(refused.text().await.unwrap().contains("--mturk-origin"));
+    assert!(refused.text().await.unwrap().contains("MTurk origins"));
 }
 
 /// Frames a HIT and records what is posted back. `localhost` and `127.0.0.1` are different sites.

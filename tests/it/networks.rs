@@ -1,9 +1,9 @@
 //! The networks against timm 1.0.27 and transformers 5.17 on PyTorch 2.10, which gave these values.
 
+use blobs::weights::Weights;
 use image::{Rgb, RgbImage};
-use prominent::blobs::weights::Weights;
-use prominent::services::features::Networks;
-use prominent::vision::FeatureKind;
+use services::models::features::Networks;
+use vision::FeatureKind;
 
 use crate::features::unwatched;
 

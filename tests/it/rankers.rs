@@ -1,8 +1,8 @@
 //! The rankers that rest on a pretrained network, through the binary, on drawn images.
 
 use image::{Rgb, RgbImage};
-use prominent::simulation::shoes;
 use serde_json::{Value, json};
+use simulation::shoes;
 
 use crate::support::Project;
 

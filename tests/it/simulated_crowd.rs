@@ -1,7 +1,7 @@
 //! The simulated crowd over HTTP, and the statistics of what it leaves behind.
 
-use prominent::simulation::shoes::catalogue;
 use serde_json::Value;
+use simulation::shoes::catalogue;
 
 use crate::support::{Project, SHOE_ATTRIBUTES, Server};
 

@@ -5,7 +5,7 @@ use std::net::TcpListener;
 use std::sync::mpsc::{Receiver, channel};
 use std::{fs, thread};
 
-use prominent::blobs::weights::{Weights, WeightsFile};
+use blobs::weights::{Weights, WeightsFile};
 use tempfile::TempDir;
 
 use crate::support::Project;

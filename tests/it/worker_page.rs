@@ -1,12 +1,12 @@
 //! The worker's page in Chromium.
 
 use fantoccini::key::Key;
-use prominent::simulation::shoes;
 use serde_json::json;
+use simulation::shoes;
 
+use crate::onboarding::COMPREHENSION;
 use crate::support::browser::Browser;
 use crate::support::{Project, SHOE_ATTRIBUTES, Server, collecting, eventually};
-use crate::way_in::COMPREHENSION;
 
 const FITS: &str = "const page = document.documentElement;
     return page.scrollHeight <= innerHeight && page.scrollWidth <= innerWidth
@@ -190,7 +190,7 @@ async fn the_way_in_and_every_question_fit_a_phone_and_a_preview_stores_nothing(
         browser.screenshot(&format!("{name}-phone")).await;
         browser.click(button).await;
     };
-    let way_in = async |url: &str| {
+    let onboard = async |url: &str| {
         browser.open(url).await;
         step("<b>You may stop</b>", "consent", "#screen .primary").await;
         step("Instructions", "instructions", "#screen .primary").await;
@@ -215,7 +215,7 @@ async fn the_way_in_and_every_question_fit_a_phone_and_a_preview_stores_nothing(
         }
     };
 
-    way_in(project.json("link s --preview")["url"].as_str().unwrap()).await;
+    onboard(project.json("link s --preview")["url"].as_str().unwrap()).await;
     for (n, question) in questions.iter().enumerate() {
         at_task(&browser, &format!("{} of 5", n + 1)).await;
         browser.screenshot(&format!("{question}-phone")).await;
@@ -241,7 +241,7 @@ async fn the_way_in_and_every_question_fit_a_phone_and_a_preview_stores_nothing(
         0
     );
 
-    way_in(&format!("{}/w/{}?worker=w", server.url, project.link_key())).await;
+    onboard(&format!("{}/w/{}?worker=w", server.url, project.link_key())).await;
     at_task(&browser, "1 of 1").await;
     assert_eq!(
         project.count("consents").await + project.count("workers WHERE failed_tries = 1").await,

@@ -3,16 +3,17 @@ mod text;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
+use domain::money::parse_minor;
+use formats::Table;
 use serde_json::json;
+use services::recruiting::prolific;
+use services::recruiting::prolific::{
+    Bonus, BonusRequest, DraftRequest, Spending, Status, Transition,
+};
+use services::{Error, Result};
 
 use super::Context;
 use super::terminal::{ask, read_secret};
-use crate::domain::money::parse_minor;
-use crate::formats::Table;
-use crate::services::prolific::{
-    self, Bonus, BonusRequest, DraftRequest, Spending, Status, Transition,
-};
-use crate::services::{Error, Result};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -268,7 +269,7 @@ async fn spend(
         if !std::io::stdin().is_terminal()
             || !ask(&format!("{plan} Type yes to go ahead."))?.eq_ignore_ascii_case("yes")
         {
-            return Err(Error::Conflict(format!(
+            return Err(Error::conflict(format!(
                 "{plan} Nothing was spent; add --yes to confirm."
             )));
         }

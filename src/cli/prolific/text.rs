@@ -1,7 +1,8 @@
+use domain::money::decimal;
+use domain::text::counted;
+use services::recruiting::prolific::{Payment, PlatformCall, Status};
+
 use crate::cli::terminal::table;
-use crate::domain::money::decimal;
-use crate::domain::text::counted;
-use crate::services::prolific::{Payment, PlatformCall, Status};
 
 pub fn status(status: &Status) -> String {
     let Status {

@@ -6,17 +6,17 @@ mod shift;
 
 use std::time::{Duration, Instant};
 
+use domain::text::counted;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde::Serialize;
 use serde_json::Value;
+use services::{Error, Result};
+use simulation::crowd::{Appearance, Mix, recruit};
 
 use self::remote::Remote;
 use self::shift::{Shift, Status};
 use super::Context;
 use super::terminal::note;
-use crate::domain::text::counted;
-use crate::services::{Error, Result};
-use crate::simulation::crowd::{Look, Mix, recruit};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -62,7 +62,7 @@ pub struct Plan {
 /// The workers' routes of one entry link.
 pub trait Site {
     async fn call(&self, route: Route, token: &str, body: Value) -> Result<Value>;
-    async fn look(&self, image_url: &str) -> Result<Look>;
+    async fn look(&self, image_url: &str) -> Result<Appearance>;
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -99,8 +99,8 @@ pub async fn run(args: Args, context: &Context) -> Result<()> {
         ..
     } = args;
     if random_clickers + straight_liners + drop_outs > 1.0 + 1e-9 {
-        return Err(Error::Invalid(
-            "The shares of random clickers, straight-liners and drop-outs add up to more than 1. Lower one.".into(),
+        return Err(Error::invalid(
+            "The shares of random clickers, straight-liners and drop-outs add up to more than 1. Lower one.",
         ));
     }
     let mix = Mix {

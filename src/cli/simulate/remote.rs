@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use reqwest::{Client, RequestBuilder, Response, StatusCode, header};
 use serde_json::Value;
+use services::{Error, Result, blocking};
+use simulation::crowd::Appearance;
 use tokio::sync::{Mutex, OnceCell};
 use url::{Host, Url};
+use vision::picture;
 
 use super::{Route, Site};
-use crate::services::{Error, Result, blocking};
-use crate::simulation::crowd::Look;
-use crate::vision::picture;
 
 const TRIES: u32 = 5;
 const TIME_LIMIT: Duration = Duration::from_secs(60);
@@ -22,7 +22,7 @@ pub struct Remote {
     origin: String,
     key: String,
     /// All workers see an image alike, so it is fetched and read once.
-    looks: Mutex<HashMap<String, Arc<OnceCell<Look>>>>,
+    looks: Mutex<HashMap<String, Arc<OnceCell<Appearance>>>>,
 }
 
 impl Remote {
@@ -32,11 +32,11 @@ impl Remote {
             .strip_prefix("/w/")
             .filter(|_| matches!(link.scheme(), "http" | "https"));
         let key = key.ok_or_else(|| {
-            Error::Invalid(format!(
+            Error::invalid(format!(
                 "{link} is not an entry link. Give the one that `prominent link NAME` prints, such as http://127.0.0.1:8080/w/KEY."
             ))
         })?;
-        let mut http = crate::outbound::client_builder()
+        let mut http = outbound::client_builder()
             .timeout(TIME_LIMIT)
             .redirect(reqwest::redirect::Policy::none());
         if is_loopback(link) {
@@ -49,7 +49,7 @@ impl Remote {
         Ok(Self {
             http: http
                 .build()
-                .map_err(|error| Error::Internal(error.to_string()))?,
+                .map_err(|error| Error::internal(error.to_string()))?,
             origin: link.origin().ascii_serialization(),
             key: key.trim_end_matches('/').to_owned(),
             looks: Mutex::default(),
@@ -84,14 +84,14 @@ impl Remote {
         let detail = problem["detail"]
             .as_str()
             .map_or(String::new(), |detail| format!(" {detail}"));
-        Error::Invalid(format!(
+        Error::invalid(format!(
             "{} answered {status}.{detail} {advice}",
             self.origin
         ))
     }
 
     fn unreachable(&self) -> Error {
-        Error::Unavailable(format!(
+        Error::unavailable(format!(
             "{} does not answer as Prominent would. Check that `prominent serve` runs there.",
             self.origin
         ))
@@ -121,7 +121,7 @@ impl Site for Remote {
             .map_err(|_| self.unreachable())
     }
 
-    async fn look(&self, image_url: &str) -> Result<Look> {
+    async fn look(&self, image_url: &str) -> Result<Appearance> {
         let url = format!("{}/{}", self.origin, image_url.trim_start_matches('/'));
         let cell = self
             .looks
@@ -139,8 +139,8 @@ impl Site for Remote {
                 .map_err(|_| self.unreachable())?;
             let unreadable = format!("The image {url} cannot be read");
             blocking(move || match picture::decode(&bytes) {
-                Ok(image) => Ok(Look::of_pixels(&image)),
-                Err(problem) => Err(Error::Invalid(format!("{unreadable}: {problem}."))),
+                Ok(image) => Ok(Appearance::of_pixels(&image)),
+                Err(problem) => Err(Error::invalid(format!("{unreadable}: {problem}."))),
             })
             .await
         };

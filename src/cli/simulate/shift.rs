@@ -1,14 +1,14 @@
 //! One simulated worker's way through consent, practice and batches.
 
+use domain::assignment::{AssignmentState, Outcome};
+use domain::seed;
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use services::{Error, Result};
+use simulation::crowd::{Behaviour, Reply, Shown, Worker};
 
 use super::{Plan, Route, Site};
-use crate::domain::assignment::{AssignmentState, Outcome};
-use crate::domain::seed;
-use crate::services::{Error, Result};
-use crate::simulation::crowd::{Behaviour, Reply, Shown, Worker};
 
 pub struct Shift<'a> {
     pub record: Record,
@@ -218,6 +218,6 @@ impl<'a> Shift<'a> {
 
 fn read(reply: Value) -> Result<Assignment> {
     serde_json::from_value(reply).map_err(|error| {
-        Error::Invalid(format!("The server's answer is not an assignment ({error}). Check that the link is Prominent's."))
+        Error::invalid(format!("The server's answer is not an assignment ({error}). Check that the link is Prominent's."))
     })
 }

@@ -1,16 +1,16 @@
 //! Signing in, and a lead's own account.
 
 use actix_web::web::Data;
+use domain::account::{Credential, Invitation, Lead};
+use domain::ids::CredentialId;
+use domain::paging::{Page, Paging};
 use serde::Deserialize;
+use services::accounts::credentials::NewToken;
+use services::accounts::{credentials, invitations, passwords};
+use services::{App, Result};
 use utoipa::ToSchema;
 
-use crate::domain::account::{Credential, Invitation, Lead};
-use crate::domain::ids::CredentialId;
-use crate::domain::paging::{Page, Paging};
-use crate::services::accounts::credentials::{self, NewToken, Visitor};
-use crate::services::accounts::{invitations, passwords};
-use crate::services::{App, Result};
-use crate::web::routing::{Body, Caller, Done, Id, Json, Query, WithSession};
+use crate::web::routing::{Body, Browser, Caller, Done, Id, Json, Query, WithSession};
 
 #[derive(Deserialize, ToSchema)]
 pub struct SignIn {
@@ -20,7 +20,7 @@ pub struct SignIn {
 
 pub async fn sign_in(
     app: Data<App>,
-    visitor: Visitor,
+    Browser(visitor): Browser,
     Body(given): Body<SignIn>,
 ) -> Result<WithSession<Json<Lead>>> {
     let (lead, session) = passwords::sign_in(&app, &given.name, &given.password, &visitor).await?;
@@ -28,7 +28,7 @@ pub async fn sign_in(
 }
 
 pub async fn sign_out(caller: Caller) -> Result<WithSession<Done>> {
-    credentials::revoke(&caller.app, caller.lead(), caller.holder.credential).await?;
+    credentials::revoke(&caller.app, caller.lead(), caller.authenticated.credential).await?;
     Ok(WithSession(Done, None))
 }
 
@@ -42,7 +42,7 @@ pub struct Newcomer {
 
 pub async fn create(
     app: Data<App>,
-    visitor: Visitor,
+    Browser(visitor): Browser,
     Body(new): Body<Newcomer>,
 ) -> Result<WithSession<Json<Invitation>>> {
     let (invitation, session) =
@@ -63,8 +63,8 @@ pub async fn join(caller: Caller, Body(given): Body<Acceptance>) -> Result<Json<
         .map(Json)
 }
 
-pub async fn show(caller: Caller) -> Json<Lead> {
-    Json(caller.holder.lead)
+pub async fn show(caller: Caller) -> Result<Json<Lead>> {
+    Ok(Json(caller.authenticated.lead))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -77,12 +77,12 @@ pub struct PasswordChange {
 
 pub async fn set_password(
     caller: Caller,
-    visitor: Visitor,
+    Browser(visitor): Browser,
     Body(change): Body<PasswordChange>,
 ) -> Result<Done> {
     passwords::change(
         &caller.app,
-        &caller.holder,
+        &caller.authenticated,
         &change.current,
         &change.password,
         &visitor,

@@ -2,20 +2,21 @@
 
 use std::sync::Arc;
 
+use domain::ids::RunId;
+use domain::run::Run;
 use serde::Deserialize;
+use services::jobs::Watch;
+use services::models::describing::{Description, Expression, USUAL_STATEMENTS};
+use services::models::experiments::{OverlapExperiment, SearchExperiment};
+use services::models::preferences::Row;
+use services::models::search::{Found, SearchRequest};
+use services::models::training::{Evaluate, Options};
+use services::models::{Gallery, LoadedModel, Uploaded, describing, preferences, search, stored};
+use services::setup::wording;
+use services::setup::wording::Phrases;
+use services::{Result, jobs};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::domain::ids::RunId;
-use crate::domain::run::Run;
-use crate::services::applications::describing::{self, Description, Expression, USUAL_STATEMENTS};
-use crate::services::applications::experiments::{OverlapExperiment, SearchExperiment};
-use crate::services::applications::preferences::{self, Row};
-use crate::services::applications::search::{self, Found, SearchRequest};
-use crate::services::applications::wording::{self, Phrases};
-use crate::services::applications::{Gallery, Lens, Uploaded};
-use crate::services::jobs::{self, Watch};
-use crate::services::training::{Evaluate, Options};
-use crate::services::{Result, models};
 use crate::web::routing::{Access, Body, Json, Query, Uploads};
 
 #[derive(Deserialize, IntoParams)]
@@ -29,16 +30,19 @@ pub async fn upload(
     Query(choice): Query<ModelChoice>,
     uploads: Uploads,
 ) -> Result<Json<Uploaded>> {
-    let lens = Lens::open(&at.app, &at.study, choice.model.map(RunId)).await?;
+    let loaded = LoadedModel::open(&at.app, &at.study, choice.model.map(RunId)).await?;
     let (name, bytes) = uploads.only_file().await?;
-    lens.upload(name, bytes, &Watch::default()).await.map(Json)
+    loaded
+        .upload(name, bytes, &Watch::default())
+        .await
+        .map(Json)
 }
 
 pub async fn search(at: Access, Body(request): Body<SearchRequest>) -> Result<Json<Found>> {
     request.check()?;
-    let lens = Arc::new(Lens::open(&at.app, &at.study, request.model()).await?);
-    let gallery = Gallery::start(&lens).await?.gallery.await?;
-    search::search(lens, gallery, request).await.map(Json)
+    let loaded = Arc::new(LoadedModel::open(&at.app, &at.study, request.model()).await?);
+    let gallery = Gallery::start(&loaded).await?.gallery.await?;
+    search::search(loaded, gallery, request).await.map(Json)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -58,14 +62,16 @@ pub async fn describe(at: Access, Query(choice): Query<PairChoice>) -> Result<Js
         k,
         model,
     } = choice;
-    let lens = Lens::open(
+    let loaded = LoadedModel::open(
         &at.app,
         &at.study,
-        model.map(RunId).or(Lens::model_behind([&left, &right])),
+        model
+            .map(RunId)
+            .or(LoadedModel::model_behind([&left, &right])),
     )
     .await?;
     describing::describe(
-        &lens,
+        &loaded,
         &left,
         &right,
         k.unwrap_or(USUAL_STATEMENTS),
@@ -87,8 +93,13 @@ pub async fn single_out(
     at: Access,
     Body(InView { images, model }): Body<InView>,
 ) -> Result<Json<Vec<Expression>>> {
-    let lens = Lens::open(&at.app, &at.study, model.or(Lens::model_behind(&images))).await?;
-    describing::single_out(&lens, &images, &Watch::default())
+    let loaded = LoadedModel::open(
+        &at.app,
+        &at.study,
+        model.or(LoadedModel::model_behind(&images)),
+    )
+    .await?;
+    describing::single_out(&loaded, &images, &Watch::default())
         .await
         .map(Json)
 }
@@ -134,7 +145,7 @@ pub async fn start_overlap_experiment(
     at: Access,
     Body(request): Body<OverlapRequest>,
 ) -> Result<Json<Run>> {
-    let newest = models::newest(&at.app, &at.study).await?;
+    let newest = stored::newest(&at.app, &at.study).await?;
     let options = request
         .options
         .or(newest.map(|model| model.output.setup.repeatable_options()));

@@ -1,15 +1,15 @@
 //! Files in and out.
 
 use actix_web::body::BoxBody;
-use askama::Template;
+use domain::dataset::{FileKind, Format};
+use domain::worker::Source;
+use formats::Content;
 use serde::Deserialize;
+use services::Result;
+use services::datasets::import::{Import, Imported, MturkColumns};
+use services::datasets::{export, import};
 use utoipa::IntoParams;
 
-use crate::domain::dataset::{FileKind, Format};
-use crate::domain::worker::Source;
-use crate::formats::Content;
-use crate::services::import::{self, Import, Imported, MturkColumns};
-use crate::services::{Result, export};
 use crate::web::lead::StudyReport;
 use crate::web::routing::{Access, Download, Json, Query, Uploads};
 
@@ -71,7 +71,7 @@ pub async fn import(
 }
 
 #[derive(Deserialize, IntoParams)]
-pub struct Rehearsal {
+pub struct DryRunQuery {
     /// Say what would happen, and change nothing.
     #[serde(default)]
     dry_run: bool,
@@ -79,7 +79,7 @@ pub struct Rehearsal {
 
 pub async fn import_zap50k(
     at: Access,
-    Query(Rehearsal { dry_run }): Query<Rehearsal>,
+    Query(DryRunQuery { dry_run }): Query<DryRunQuery>,
     Uploads(files): Uploads,
 ) -> Result<Json<Imported>> {
     import::zap50k::import_uploads(&at.app, &at.actor, &at.study, files, dry_run)
@@ -111,7 +111,7 @@ pub async fn export(at: Access, Query(given): Query<ExportOptions>) -> Result<Do
 }
 
 pub async fn report(at: Access) -> Result<Download> {
-    let body = BoxBody::new(StudyReport::load(&at).await?.render()?);
+    let body = BoxBody::new(crate::render(&StudyReport::load(&at).await?)?);
     Ok(Download {
         name: format!("{}-report.html", at.study.name),
         content_type: "text/html; charset=utf-8",

@@ -1,14 +1,14 @@
 //! Who has a role in a study.
 
+use domain::account::{Invitation, Member, Role};
+use domain::ids::{InvitationId, LeadId};
+use domain::paging::{Page, Paging};
 use serde::Deserialize;
+use services::Result;
+use services::accounts::invitations::InvitationLink;
+use services::accounts::{invitations, members};
 use utoipa::ToSchema;
 
-use crate::domain::account::{Invitation, Member, Role};
-use crate::domain::ids::{InvitationId, LeadId};
-use crate::domain::paging::{Page, Paging};
-use crate::services::Result;
-use crate::services::accounts::invitations::{self, InvitationLink};
-use crate::services::accounts::members;
 use crate::web::routing::{Access, Body, Done, Id, Json, Query};
 
 #[derive(Deserialize, ToSchema)]

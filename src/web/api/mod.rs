@@ -138,6 +138,6 @@ pub fn endpoints() -> Vec<Endpoint> {
     ]
 }
 
-async fn openapi() -> Untyped<Value> {
-    Untyped(routing::document(super::endpoints()))
+async fn openapi() -> services::Result<Untyped<Value>> {
+    Ok(Untyped(routing::document(super::endpoints())))
 }

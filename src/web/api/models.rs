@@ -1,17 +1,19 @@
 //! Training runs, and the models that they make.
 
+use domain::ids::RunId;
+use domain::paging::{Page, Paging};
+use domain::run::Run;
 use serde::Deserialize;
 use serde_json::Value;
+use services::jobs::Watch;
+use services::models::examples::{Cases, Spectrum};
+use services::models::predict::Prediction;
+use services::models::stored::Listed;
+use services::models::training::{Evaluate, Options, RunComparison, Train};
+use services::models::{examples, predict, stored, training};
+use services::{Result, jobs};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::domain::ids::RunId;
-use crate::domain::paging::{Page, Paging};
-use crate::domain::run::Run;
-use crate::services::Result;
-use crate::services::jobs::{self, Watch};
-use crate::services::models::{self, Listed, Prediction};
-use crate::services::showcase::{self, Cases, Spectrum};
-use crate::services::training::{self, Evaluate, Options, RunComparison, Train};
 use crate::web::routing::{Access, Body, Id, Json, Query, Untyped, Uploads};
 
 #[derive(Deserialize, ToSchema)]
@@ -72,41 +74,44 @@ pub async fn cancel(at: Access, Id(id): Id) -> Result<Json<Run>> {
 }
 
 pub async fn list(at: Access, Query(paging): Query<Paging>) -> Result<Untyped<Page<Listed>>> {
-    Ok(Untyped(paging.of(models::list(&at.app, &at.study).await?)))
+    Ok(Untyped(paging.of(stored::list(&at.app, &at.study).await?)))
 }
 
 /// Two evaluations, by their runs' numbers.
 #[derive(Deserialize, IntoParams)]
-pub struct Contest {
+pub struct CompareQuery {
     first: i64,
     second: i64,
 }
 
-pub async fn compare(at: Access, Query(contest): Query<Contest>) -> Result<Untyped<RunComparison>> {
-    let first = jobs::result::<Evaluate>(&at.app, &at.study, RunId(contest.first)).await?;
-    let second = jobs::result::<Evaluate>(&at.app, &at.study, RunId(contest.second)).await?;
+pub async fn compare(
+    at: Access,
+    Query(query): Query<CompareQuery>,
+) -> Result<Untyped<RunComparison>> {
+    let first = jobs::result::<Evaluate>(&at.app, &at.study, RunId(query.first)).await?;
+    let second = jobs::result::<Evaluate>(&at.app, &at.study, RunId(query.second)).await?;
     training::compare(&at.app, &first, &second)
         .await
         .map(Untyped)
 }
 
 pub async fn predict(at: Access, Id(id): Id, uploads: Uploads) -> Result<Json<Vec<Prediction>>> {
-    let model = models::load(&at.app, &at.study, Some(RunId(id))).await?;
+    let model = stored::load(&at.app, &at.study, Some(RunId(id))).await?;
     let (name, bytes) = uploads.only_file().await?;
-    models::predict(&at.app, &model, &name, &bytes, &[], &Watch::default())
+    predict::predict(&at.app, &model, &name, &bytes, &[], &Watch::default())
         .await
         .map(Json)
 }
 
 pub async fn spectra(at: Access, Id(id): Id) -> Result<Json<Vec<Spectrum>>> {
-    showcase::spectra(&at.app, &at.study, RunId(id))
+    examples::spectra(&at.app, &at.study, RunId(id))
         .await
         .map(Json)
 }
 
 pub async fn cases(at: Access, Id(id): Id) -> Result<Json<Cases>> {
     let evaluated = jobs::result::<Evaluate>(&at.app, &at.study, RunId(id)).await?;
-    showcase::cases(&at.app, &at.study, &evaluated.output)
+    examples::cases(&at.app, &at.study, &evaluated.output)
         .await
         .map(Json)
 }

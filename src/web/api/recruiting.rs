@@ -1,16 +1,17 @@
 //! Prolific, and the list to pay other panels from. Amounts are in minor units, such as cents.
 
 use actix_web::body::BoxBody;
+use domain::paging::{Page, Paging};
+use domain::secret::Secret;
 use serde::{Deserialize, Serialize};
+use services::Result;
+use services::recruiting::pay_list::WorkDone;
+use services::recruiting::prolific::{
+    BonusRequest, DraftRequest, Payment, PlatformCall, Spending, Status, Transition,
+};
+use services::recruiting::{pay_list, prolific};
 use utoipa::ToSchema;
 
-use crate::domain::paging::{Page, Paging};
-use crate::domain::secret::Secret;
-use crate::services::Result;
-use crate::services::pay_list::{self, WorkDone};
-use crate::services::prolific::{
-    self, BonusRequest, DraftRequest, Payment, PlatformCall, Spending, Status, Transition,
-};
 use crate::web::routing::{Access, Body, Done, Download, Json, Query, Segment};
 
 pub async fn pay_list(at: Access, Query(paging): Query<Paging>) -> Result<Json<Page<WorkDone>>> {

@@ -1,13 +1,14 @@
 //! Named, frozen versions of the dataset.
 
+use domain::dataset::Format;
+use domain::paging::{Page, Paging};
 use serde::Deserialize;
+use services::Result;
+use services::datasets::export::Options;
+use services::datasets::releases;
+use services::datasets::releases::{Comparison, NewRelease, Release};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::domain::dataset::Format;
-use crate::domain::paging::{Page, Paging};
-use crate::services::Result;
-use crate::services::export::Options;
-use crate::services::releases::{self, Comparison, NewRelease, Release};
 use crate::web::routing::{Access, Body, Download, Json, Query, Segment};
 
 pub async fn list(at: Access, Query(paging): Query<Paging>) -> Result<Json<Page<Release>>> {

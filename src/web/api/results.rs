@@ -1,17 +1,18 @@
 //! A study's figures.
 
+use domain::paging::{Page, Paging};
 use serde::Deserialize;
+use services::Result;
+use services::results::aggregation::Aggregated;
+use services::results::agreement::Report;
+use services::results::browsing::QuestionChoice;
+use services::results::discovery::Word;
+use services::results::progress::Progress;
+use services::results::{aggregation, agreement, discovery, progress};
+use stats::aggregation::Method;
+use stats::position::PositionBias;
 use utoipa::IntoParams;
 
-use crate::domain::paging::{Page, Paging};
-use crate::services::Result;
-use crate::services::aggregation::{self, Aggregated};
-use crate::services::agreement::{self, Report};
-use crate::services::browsing::QuestionChoice;
-use crate::services::discovery::{self, Word};
-use crate::services::progress::{self, Progress};
-use crate::stats::aggregation::Method;
-use crate::stats::position::PositionBias;
 use crate::web::routing::{Access, Json, Query, Untyped};
 
 pub async fn progress(at: Access) -> Result<Json<Progress>> {

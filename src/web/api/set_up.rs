@@ -1,14 +1,16 @@
 //! A study's images, and the links that lead workers to them.
 
+use domain::paging::{Page, Paging};
 use serde::{Deserialize, Serialize};
+use services::Result;
+use services::recruiting::links;
+use services::recruiting::links::{EntryLink, LinkRequest};
+use services::results::browsing;
+use services::results::browsing::ListedImage;
+use services::setup::images;
+use services::setup::images::Skipped;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::domain::paging::{Page, Paging};
-
-use crate::services::Result;
-use crate::services::browsing::{self, ListedImage};
-use crate::services::images::{self, Skipped};
-use crate::services::links::{self, EntryLink, LinkRequest};
 use crate::web::routing::{Access, Body, Done, Json, Query, Segment, Uploads};
 
 #[derive(Deserialize, IntoParams)]

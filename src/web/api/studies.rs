@@ -1,18 +1,19 @@
 //! A study as a whole.
 
+use domain::account::Role;
+use domain::paging::{Page, Paging};
+use domain::settings::Settings;
+use domain::study::{Study, StudyState};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use services::accounts::{Membership, members};
+use services::audit::AuditEntry;
+use services::setup::studies::NewStudy;
+use services::setup::{cloning, studies};
+use services::{Error, Result, audit};
 use utoipa::openapi::{RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 
-use crate::domain::account::Role;
-use crate::domain::paging::{Page, Paging};
-use crate::domain::settings::Settings;
-use crate::domain::study::{Study, StudyState};
-use crate::services::accounts::{Membership, members};
-use crate::services::audit::{self, AuditEntry};
-use crate::services::studies::{self, NewStudy};
-use crate::services::{Error, Result, founding};
 use crate::web::routing::{Access, Body, Caller, Json, Query};
 
 #[derive(Serialize, ToSchema)]
@@ -32,11 +33,11 @@ pub async fn list(caller: Caller, Query(paging): Query<Paging>) -> Result<Json<P
     ))
 }
 
-pub async fn show(at: Access) -> Json<YourStudy> {
-    Json(YourStudy {
+pub async fn show(at: Access) -> Result<Json<YourStudy>> {
+    Ok(Json(YourStudy {
         study: at.study,
         role: at.role,
-    })
+    }))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -56,7 +57,7 @@ pub async fn create(caller: Caller, Body(request): Body<StudyRequest>) -> Result
         settings: request.settings,
         attributes: Vec::new(),
     };
-    founding::create(&caller.app, caller.lead(), &new)
+    studies::create_for(&caller.app, caller.lead(), &new)
         .await
         .map(Json)
 }
@@ -71,7 +72,7 @@ pub struct CloneRequest {
 }
 
 pub async fn clone(at: Access, Body(request): Body<CloneRequest>) -> Result<Json<Study>> {
-    founding::clone(
+    cloning::clone(
         &at.app,
         at.caller.lead(),
         &at.study,
@@ -118,11 +119,11 @@ impl SettingsPatch {
         for (name, value) in self.0 {
             merged[&name] = value;
             let unusable =
-                |error| Error::Invalid(format!("The setting {name:?} cannot be used: {error}."));
+                |error| Error::invalid(format!("The setting {name:?} cannot be used: {error}."));
             Settings::deserialize(&merged).map_err(unusable)?;
         }
         *settings =
-            Settings::deserialize(merged).map_err(|error| Error::Internal(error.to_string()))?;
+            Settings::deserialize(merged).map_err(|error| Error::internal(error.to_string()))?;
         Ok(())
     }
 }

@@ -1,15 +1,18 @@
 //! A study's tasks, and those among them with known answers.
 
+use domain::ids::TaskId;
+use domain::paging::{Page, Paging};
+use domain::task::Purpose;
 use serde::Deserialize;
+use services::Result;
+use services::models::preferences;
+use services::results::browsing;
+use services::results::browsing::{TaskFilter, TaskResult};
+use services::setup::gold::{NamedExample, TaskName};
+use services::setup::sampling::{SampleRequest, Sampled};
+use services::setup::{gold, sampling};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::domain::ids::TaskId;
-use crate::domain::paging::{Page, Paging};
-use crate::domain::task::Purpose;
-use crate::services::Result;
-use crate::services::browsing::{self, TaskFilter, TaskResult};
-use crate::services::examples::{self, NamedExample, TaskName};
-use crate::services::sampling::{self, SampleRequest, Sampled};
 use crate::web::routing::{Access, Body, Done, Id, Json, Query};
 
 pub async fn list(
@@ -23,7 +26,8 @@ pub async fn list(
 }
 
 pub async fn sample(at: Access, Body(request): Body<SampleRequest>) -> Result<Json<Sampled>> {
-    sampling::sample(&at.app, &at.actor, &at.study, &request)
+    let from_model = preferences::subjects_for(&at.app, &at.study, &request).await?;
+    sampling::sample(&at.app, &at.actor, &at.study, &request, from_model)
         .await
         .map(Json)
 }
@@ -60,7 +64,7 @@ pub async fn save_example(
     at: Access,
     Body(new): Body<ExampleRequest>,
 ) -> Result<Json<NamedExample>> {
-    examples::save(
+    gold::save(
         &at.app,
         &at.actor,
         &at.study,
@@ -78,7 +82,7 @@ pub async fn remove_example(
     Id(task): Id,
     Query(choice): Query<PurposeChoice>,
 ) -> Result<Done> {
-    examples::remove(&at.app, &at.actor, &at.study, choice.purpose, TaskId(task))
+    gold::remove(&at.app, &at.actor, &at.study, choice.purpose, TaskId(task))
         .await
         .map(|()| Done)
 }

@@ -1,17 +1,18 @@
 //! A study's attributes. A name may hold any character, so it travels in the body.
 
+use domain::paging::{Page, Paging};
+use domain::starters::{STARTERS, Starter};
+use domain::vocabulary::{Attribute, NewAttribute};
 use serde::Deserialize;
+use services::setup::vocabulary;
+use services::setup::vocabulary::Rewording;
+use services::{Error, Result};
 use utoipa::ToSchema;
 
-use crate::domain::paging::{Page, Paging};
-use crate::domain::starters::{STARTERS, Starter};
-use crate::domain::vocabulary::{Attribute, NewAttribute};
-use crate::services::vocabulary::{self, Rewording};
-use crate::services::{Error, Result};
 use crate::web::routing::{Access, Body, Done, Json, Query};
 
-pub async fn starters(Query(paging): Query<Paging>) -> Json<Page<Starter>> {
-    Json(paging.of(STARTERS.into()))
+pub async fn starters(Query(paging): Query<Paging>) -> Result<Json<Page<Starter>>> {
+    Ok(Json(paging.of(STARTERS.into())))
 }
 
 pub async fn list(at: Access, Query(paging): Query<Paging>) -> Result<Json<Page<Attribute>>> {
@@ -33,8 +34,8 @@ pub struct Addition {
 pub async fn add(at: Access, Body(addition): Body<Addition>) -> Result<Done> {
     let new = NewAttribute::parse_list(&addition.list)?;
     if new.is_empty() {
-        return Err(Error::Invalid(
-            "The list is empty. Write one attribute a line.".into(),
+        return Err(Error::invalid(
+            "The list is empty. Write one attribute a line.",
         ));
     }
     vocabulary::add(&at.app, &at.actor, &at.study, &new, addition.new_version)

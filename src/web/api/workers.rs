@@ -1,16 +1,18 @@
 //! The people who answer, each named by their id or pseudonym.
 
+use domain::paging::{Page, Paging};
 use serde::Deserialize;
+use services::Result;
+use services::results::browsing;
+use services::results::browsing::AnswerToTask;
+use services::workers::erasure::Erased;
+use services::workers::exclusion::ExclusionChange;
+use services::workers::image_reports::{Feedback, ImageReport};
+use services::workers::quality::WorkerReport;
+use services::workers::review::Review;
+use services::workers::{erasure, exclusion, image_reports, quality, review};
 use utoipa::ToSchema;
 
-use crate::domain::paging::{Page, Paging};
-use crate::services::Result;
-use crate::services::browsing::{self, AnswerToTask};
-use crate::services::erasure::{self, Erased};
-use crate::services::exclusion::{self, ExclusionChange};
-use crate::services::quality::{self, WorkerReport};
-use crate::services::reports::{self, Feedback, ImageReport};
-use crate::services::worker_review::{self, Review};
 use crate::web::routing::{Access, Body, Done, Id, Json, Query, Segment, Untyped};
 
 pub async fn list(at: Access, Query(paging): Query<Paging>) -> Result<Untyped<Page<WorkerReport>>> {
@@ -20,7 +22,7 @@ pub async fn list(at: Access, Query(paging): Query<Paging>) -> Result<Untyped<Pa
 }
 
 pub async fn review(at: Access, Segment(worker): Segment) -> Result<Untyped<Review>> {
-    worker_review::review(&at.app, &at.study, &worker)
+    review::review(&at.app, &at.study, &worker)
         .await
         .map(Untyped)
 }
@@ -65,16 +67,18 @@ pub async fn erase(at: Access, Segment(worker): Segment) -> Result<Json<Erased>>
 
 pub async fn feedback(at: Access, Query(paging): Query<Paging>) -> Result<Json<Page<Feedback>>> {
     Ok(Json(
-        paging.of(reports::feedback(&at.app, &at.study).await?),
+        paging.of(image_reports::feedback(&at.app, &at.study).await?),
     ))
 }
 
 pub async fn reports(at: Access, Query(paging): Query<Paging>) -> Result<Json<Page<ImageReport>>> {
-    Ok(Json(paging.of(reports::open(&at.app, &at.study).await?)))
+    Ok(Json(
+        paging.of(image_reports::open(&at.app, &at.study).await?),
+    ))
 }
 
 pub async fn dismiss(at: Access, Id(report): Id) -> Result<Done> {
-    reports::dismiss(&at.app, &at.actor, &at.study, report)
+    image_reports::dismiss(&at.app, &at.actor, &at.study, report)
         .await
         .map(|()| Done)
 }

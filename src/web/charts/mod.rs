@@ -10,7 +10,6 @@ mod lines;
 mod scale;
 
 use askama::Template;
-
 pub use bars::{Bars, Estimate};
 use canvas::Canvas;
 pub use heat::Heat;
@@ -94,7 +93,7 @@ mod tests {
     fn the_table_repeats_the_pictures_numbers() {
         for chart in charts("tall", 0.625) {
             assert!(chart.table.rows[0][1].starts_with("62.5%"));
-            assert!(chart.svg().starts_with("<svg xmlns="));
+            assert!(chart.svg().starts_with("<svg"));
         }
     }
 

@@ -2,26 +2,26 @@
 
 use std::future::{Ready, ready};
 
-use actix_web::body::BoxBody;
 use actix_web::dev::Payload;
 use actix_web::http::header;
 use actix_web::web::{Bytes, Data, Json, Path};
-use actix_web::{FromRequest, HttpRequest, HttpResponse, Responder};
+use actix_web::{FromRequest, HttpRequest};
+use domain::link::EntryQuery;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use services::config::ServerConfig;
+use services::crowd::views::{AssignmentView, Receipt};
+use services::crowd::{Answer, ConsentReply, PracticeReply, Report};
+use services::{App, Error, Result, crowd};
 
-use crate::config::ServerConfig;
-use crate::domain::link::EntryQuery;
-use crate::services::crowd::views::{AssignmentView, Receipt};
-use crate::services::crowd::{self, Answer, ConsentReply, PracticeReply, Report};
-use crate::services::{App, Error, Result};
+use crate::web::errors::HttpError;
 
 /// The assignment's token, from `Authorization: Bearer`.
 pub struct Token(String);
 
 impl FromRequest for Token {
-    type Error = Error;
-    type Future = Ready<Result<Self>>;
+    type Error = HttpError;
+    type Future = Ready<Result<Self, HttpError>>;
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
         let value = request
@@ -32,23 +32,11 @@ impl FromRequest for Token {
             Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
                 Ok(Self(token.trim().to_owned()))
             }
-            _ => Err(Error::Unauthenticated(
-                "Send the assignment's token as `Authorization: Bearer TOKEN`.".into(),
-            )),
+            _ => Err(Error::unauthenticated(
+                "Send the assignment's token as `Authorization: Bearer TOKEN`.",
+            )
+            .into()),
         })
-    }
-}
-
-impl Responder for AssignmentView {
-    type Body = BoxBody;
-
-    fn respond_to(self, _: &HttpRequest) -> HttpResponse {
-        let mut json = serde_json::to_vec(&self).expect("a view is plain data");
-        // A body with room to spare is copied into its connection's buffer, which then stays that large.
-        json.shrink_to_fit();
-        HttpResponse::Ok()
-            .content_type(header::ContentType::json())
-            .body(json)
     }
 }
 
@@ -57,28 +45,30 @@ pub async fn start(
     config: Data<ServerConfig>,
     key: Path<String>,
     query: Json<EntryQuery>,
-) -> Result<AssignmentView> {
-    crowd::start(&app, &key, &query, &config.mturk_origins).await
+) -> Result<Json<AssignmentView>> {
+    crowd::start(&app, &key, &query, &config.mturk_origins)
+        .await
+        .map(Json)
 }
 
-pub async fn current(app: Data<App>, token: Token) -> Result<AssignmentView> {
-    crowd::current(&app, &token.0).await
+pub async fn current(app: Data<App>, token: Token) -> Result<Json<AssignmentView>> {
+    crowd::current(&app, &token.0).await.map(Json)
 }
 
 pub async fn consent(
     app: Data<App>,
     token: Token,
     reply: Json<ConsentReply>,
-) -> Result<AssignmentView> {
-    crowd::consent(&app, &token.0, &reply).await
+) -> Result<Json<AssignmentView>> {
+    crowd::consent(&app, &token.0, &reply).await.map(Json)
 }
 
 pub async fn practise(
     app: Data<App>,
     token: Token,
     reply: Json<PracticeReply>,
-) -> Result<AssignmentView> {
-    crowd::practise(&app, &token.0, &reply).await
+) -> Result<Json<AssignmentView>> {
+    crowd::practise(&app, &token.0, &reply).await.map(Json)
 }
 
 pub async fn answer(app: Data<App>, token: Token, answer: Json<Answer>) -> Result<Json<Value>> {
@@ -86,25 +76,29 @@ pub async fn answer(app: Data<App>, token: Token, answer: Json<Answer>) -> Resul
     Ok(Json(json!({ "saved": true })))
 }
 
-pub async fn report(app: Data<App>, token: Token, report: Json<Report>) -> Result<AssignmentView> {
-    crowd::report(&app, &token.0, &report).await
+pub async fn report(
+    app: Data<App>,
+    token: Token,
+    report: Json<Report>,
+) -> Result<Json<AssignmentView>> {
+    crowd::report(&app, &token.0, &report).await.map(Json)
 }
 
 #[derive(Default, Deserialize)]
-struct Parting {
+struct FinishRequest {
     feedback: Option<String>,
 }
 
 /// The body is optional.
 pub async fn finish(app: Data<App>, token: Token, body: Bytes) -> Result<Json<Receipt>> {
-    let parting: Option<Parting> = match body.trim_ascii() {
+    let request: Option<FinishRequest> = match body.trim_ascii() {
         [] => None,
         json => serde_json::from_slice(json).map_err(|error| {
-            Error::Invalid(format!("Send no body, or {{\"feedback\": TEXT}}: {error}."))
+            Error::invalid(format!("Send no body, or {{\"feedback\": TEXT}}: {error}."))
         })?,
     };
-    let feedback = parting
-        .and_then(|parting| parting.feedback)
+    let feedback = request
+        .and_then(|request| request.feedback)
         .unwrap_or_default();
     crowd::finish(&app, &token.0, &feedback).await.map(Json)
 }

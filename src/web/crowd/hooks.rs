@@ -2,9 +2,9 @@
 
 use actix_web::web::{Bytes, Data, Path};
 use actix_web::{HttpRequest, HttpResponse};
-
-use crate::services::prolific::{self, Webhook};
-use crate::services::{App, Result};
+use services::recruiting::prolific;
+use services::recruiting::prolific::Webhook;
+use services::{App, Result};
 
 pub async fn prolific(
     app: Data<App>,

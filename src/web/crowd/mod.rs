@@ -9,10 +9,11 @@ use actix_web::middleware::{Compress, DefaultHeaders};
 use actix_web::web::{Data, Path};
 use actix_web::{HttpRequest, HttpResponse, Route};
 pub use page::error_page;
+use services::setup::images;
+use services::{App, Result};
 
 use super::assets;
 use super::routing::{Endpoint, Gate};
-use crate::services::{App, Result, images};
 
 macro_rules! embedded {
     ($($name:literal),+) => {
@@ -26,7 +27,7 @@ const FILES: &[(&str, &str)] = &embedded![
     "dom.js",
     "api.js",
     "task.js",
-    "way-in.js",
+    "onboarding.js",
     "preview.js"
 ];
 

@@ -4,11 +4,11 @@ use actix_web::HttpResponse;
 use actix_web::http::{StatusCode, header};
 use actix_web::web::{Data, Path, Query};
 use askama::Template;
+use domain::link::EntryQuery;
+use services::config::ServerConfig;
+use services::crowd::{Mode, WorkerPage};
+use services::{App, Error, Result, crowd};
 
-use crate::config::ServerConfig;
-use crate::domain::link::EntryQuery;
-use crate::services::crowd::{self, Mode, WorkerPage};
-use crate::services::{App, Error, Result};
 use crate::web::errors::Problem;
 
 #[derive(Template)]
@@ -62,7 +62,7 @@ fn render(page: Result<WorkerPage>, submit_origins: &[String]) -> HttpResponse {
             } else {
                 StatusCode::OK
             },
-            WorkTemplate { page, mode_json }.render()?,
+            crate::render(&WorkTemplate { page, mode_json })?,
         ))
     });
     body.map_or_else(

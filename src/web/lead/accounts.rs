@@ -3,16 +3,15 @@
 use actix_web::web::Data;
 use actix_web::{Either, HttpResponse};
 use askama::Template;
+use domain::account::{Credential, Invitation, Lead};
+use domain::ids::CredentialId;
 use serde::Deserialize;
+use services::accounts::{credentials, invitations};
+use services::{App, ErrorKind, Result};
 
 use super::Frame;
-use crate::domain::account::{Credential, Invitation, Lead};
-use crate::domain::ids::CredentialId;
-use crate::services::accounts::credentials::{self, Visitor};
-use crate::services::accounts::invitations;
-use crate::services::{App, Error, Result};
 use crate::web::format;
-use crate::web::routing::{Caller, Html, Query, Segment, WithSession, redirect};
+use crate::web::routing::{Browser, Caller, Html, Query, Segment, WithSession, redirect};
 
 #[derive(Deserialize)]
 pub struct Destination {
@@ -50,7 +49,7 @@ pub async fn sign_in(frame: Frame, Query(to): Query<Destination>) -> Result<Html
 pub async fn follow_link(
     app: Data<App>,
     frame: Frame,
-    visitor: Visitor,
+    Browser(visitor): Browser,
     Segment(link): Segment,
     Query(to): Query<Destination>,
 ) -> Result<Either<WithSession<HttpResponse>, HttpResponse>> {
@@ -60,7 +59,9 @@ pub async fn follow_link(
             Some(session),
         ))),
         // People click the link in their terminal again to get back to the page.
-        Err(Error::NotFound(_)) if frame.lead.is_some() => Ok(Either::Right(redirect(to.path()))),
+        Err(error) if error.kind == ErrorKind::NotFound && frame.lead.is_some() => {
+            Ok(Either::Right(redirect(to.path())))
+        }
         Err(error) => Err(error),
     }
 }
@@ -95,9 +96,9 @@ pub async fn account(caller: Caller, frame: Frame) -> Result<Html> {
     let credentials = credentials::list(&caller.app, caller.lead()).await?;
     Html::of(AccountPage {
         frame: frame.titled("Your account"),
-        lead: caller.holder.lead,
+        lead: caller.authenticated.lead,
         credentials,
-        current: caller.holder.credential,
+        current: caller.authenticated.credential,
     })
 }
 

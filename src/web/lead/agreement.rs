@@ -1,14 +1,15 @@
 //! How far the judges agree, beside chance and beside the paper.
 
 use askama::Template;
+use domain::question::Question;
+use services::Result;
+use services::results::agreement::Report;
+use services::results::browsing::QuestionChoice;
+use services::results::{agreement, browsing};
+use stats::agreement::{Agreement, Coefficient, Consensus};
+use stats::position::PositionBias;
 
 use super::Frame;
-use crate::domain::question::Question;
-use crate::services::Result;
-use crate::services::agreement::{self, Report};
-use crate::services::browsing::{self, QuestionChoice};
-use crate::stats::agreement::{Agreement, Coefficient, Consensus};
-use crate::stats::position::PositionBias;
 use crate::web::charts::{Bars, Chart, Estimate, Heat, Unit};
 use crate::web::format;
 use crate::web::routing::{Access, Html, Query};
@@ -58,7 +59,7 @@ impl AgreementView {
         charts.extend(confusion(&report));
         charts.extend(
             position
-                .filter(|_| question.shuffles_options())
+                .filter(|_| question.spec().shuffles_options)
                 .as_ref()
                 .map(position_bias),
         );

@@ -1,8 +1,8 @@
 //! The stylesheet and scripts, embedded in the binary.
 
 use actix_web::{HttpRequest, HttpResponse};
+use services::Result;
 
-use crate::services::Result;
 use crate::web::assets;
 use crate::web::routing::Segment;
 

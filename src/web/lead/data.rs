@@ -1,13 +1,15 @@
 //! Imports and downloads.
 
 use askama::Template;
+use domain::dataset::FileKind;
 use serde::Deserialize;
+use services::Result;
+use services::datasets::releases;
+use services::datasets::releases::{Comparison, Release};
+use services::setup::studies;
+use services::setup::studies::Overview;
 
 use super::Frame;
-use crate::domain::dataset::FileKind;
-use crate::services::Result;
-use crate::services::releases::{self, Comparison, Release};
-use crate::services::studies::{self, Overview};
 use crate::web::format;
 use crate::web::routing::{Access, Html, Query};
 

@@ -1,15 +1,16 @@
 //! What `lead/base.html` needs around every page.
 
+use std::convert::Infallible;
 use std::future::{Ready, ready};
 
 use actix_web::dev::Payload;
 use actix_web::{FromRequest, HttpMessage, HttpRequest};
+use domain::account::{Lead, Role};
+use domain::paging::Page;
+use domain::study::Study;
+use services::App;
 use url::form_urlencoded;
 
-use crate::domain::account::{Lead, Role};
-use crate::domain::paging::Page;
-use crate::domain::study::Study;
-use crate::services::{App, Error};
 use crate::web::format;
 use crate::web::routing::{Access, Caller};
 
@@ -170,8 +171,8 @@ format!("Figures as of {moment}. A study this large is counted again in the back
 }
 
 impl FromRequest for Frame {
-    type Error = Error;
-    type Future = Ready<Result<Self, Error>>;
+    type Error = Infallible;
+    type Future = Ready<Result<Self, Infallible>>;
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
         ready(Ok(Self::of(request)))

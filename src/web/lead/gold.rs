@@ -1,14 +1,15 @@
 //! Checks on workers, with the gold and practice tasks picked by eye.
 
 use askama::Template;
+use domain::paging::Paging;
+use domain::settings::Settings;
+use domain::task::Purpose;
+use services::Result;
+use services::results::browsing;
+use services::results::browsing::{TaskFilter, TaskResult};
 
 use super::Frame;
 use super::pairs::TaskList;
-use crate::domain::paging::Paging;
-use crate::domain::settings::Settings;
-use crate::domain::task::Purpose;
-use crate::services::Result;
-use crate::services::browsing::{self, TaskFilter, TaskResult};
 use crate::web::routing::{Access, Html, Query};
 
 #[derive(Template)]

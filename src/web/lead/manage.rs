@@ -1,15 +1,15 @@
 //! Looking after a study: its people, its copies, and its log.
 
 use askama::Template;
+use domain::account::{Invitation, Member, Role};
+use domain::paging::{Page, Paging};
+use domain::study::{Study, StudyState};
 use serde_json::Value;
+use services::accounts::{invitations, members};
+use services::audit::AuditEntry;
+use services::{Result, audit};
 
 use super::Frame;
-use crate::domain::account::{Invitation, Member, Role};
-use crate::domain::paging::{Page, Paging};
-use crate::domain::study::{Study, StudyState};
-use crate::services::Result;
-use crate::services::accounts::{invitations, members};
-use crate::services::audit::{self, AuditEntry};
 use crate::web::format;
 use crate::web::routing::{Access, Html, Query};
 

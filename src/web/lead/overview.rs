@@ -1,12 +1,17 @@
 //! A study's first page: what is left to set up, then how the collection is going.
 
 use askama::Template;
+use domain::paging::Paging;
+use domain::study::{Study, StudyState};
+use services::Result;
+use services::recruiting::links;
+use services::report::methods;
+use services::results::progress::Progress;
+use services::results::{browsing, progress};
+use services::setup::vocabulary;
+use services::workers::image_reports;
 
 use super::Frame;
-use crate::domain::paging::Paging;
-use crate::domain::study::{Study, StudyState};
-use crate::services::progress::{self, Progress};
-use crate::services::{Result, browsing, links, methods, reports, vocabulary};
 use crate::web::charts::{Bars, Chart, Lines, Point, Unit};
 use crate::web::format;
 use crate::web::routing::{Access, Html};
@@ -37,7 +42,7 @@ pub async fn page(at: Access, frame: Frame) -> Result<Html> {
     } else {
         Vec::new()
     };
-    let open_reports = reports::open(&at.app, &at.study).await?.len();
+    let open_reports = image_reports::open(&at.app, &at.study).await?.len();
     Html::of(OverviewPage {
         frame,
         steps,

@@ -1,13 +1,16 @@
 //! Tasks with their images and votes.
 
 use askama::Template;
+use domain::paging::{Page, Paging};
+use domain::question::Question;
+use domain::vocabulary::Vocabulary;
+use services::Result;
+use services::report::methods;
+use services::results::browsing;
+use services::results::browsing::{TaskFilter, TaskResult};
+use services::setup::vocabulary;
 
 use super::Frame;
-use crate::domain::paging::{Page, Paging};
-use crate::domain::question::Question;
-use crate::domain::vocabulary::Vocabulary;
-use crate::services::browsing::{self, TaskFilter, TaskResult};
-use crate::services::{Result, methods, vocabulary};
 use crate::web::format;
 use crate::web::routing::{Access, Html, Query};
 
@@ -46,7 +49,7 @@ impl TaskList {
         let questions = browsing::questions(&at.app, &at.study).await?;
         let question = *filter
             .question
-            .get_or_insert(questions.first().copied().unwrap_or(Question::Prominence));
+            .get_or_insert(questions.first().copied().unwrap_or_default());
         let tasks = browsing::tasks(&at.app, &at.study, &filter, paging).await?;
         Ok(Self {
             tasks,

@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use askama::Template;
+use domain::money::{Money, decimal};
+use domain::paging::{Page, Paging};
+use domain::recruitment::PaymentState;
+use services::Result;
+use services::recruiting::prolific;
+use services::recruiting::prolific::{Payment, Status, Suggestion};
 
 use super::Frame;
-use crate::domain::money::{Money, decimal};
-use crate::domain::paging::{Page, Paging};
-use crate::domain::recruitment::PaymentState;
-use crate::services::Result;
-use crate::services::prolific::{self, Payment, Status, Suggestion};
 use crate::web::format;
 use crate::web::routing::{Access, Html, Query};
 

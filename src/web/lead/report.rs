@@ -2,12 +2,15 @@
 
 use askama::Template;
 use chrono::{DateTime, Utc};
+use domain::vocabulary::Vocabulary;
+use services::models::training::Evaluate;
+use services::report::methods;
+use services::results::browsing;
+use services::setup::vocabulary;
+use services::{Result, jobs};
 
 use super::agreement::AgreementView;
 use super::models::EvaluationView;
-use crate::domain::vocabulary::Vocabulary;
-use crate::services::training::Evaluate;
-use crate::services::{Result, browsing, jobs, methods, vocabulary};
 use crate::web::format;
 use crate::web::routing::Access;
 

@@ -1,22 +1,26 @@
 //! The pages on which a study is made ready.
 
 use askama::Template;
+use domain::link::Platform;
+use domain::paging::{Page, Paging};
+use domain::question::{Options, Question};
+use domain::settings::{Settings, StopRule};
+use domain::starters::{STARTERS, Starter};
+use domain::study::{Study, StudyState};
 use serde::Deserialize;
+use services::Result;
+use services::recruiting::links;
+use services::recruiting::links::EntryLink;
+use services::results::browsing::ListedImage;
+use services::results::discovery::Word;
+use services::results::progress::Progress;
+use services::results::{browsing, discovery, progress};
+use services::setup::studies;
+use services::setup::studies::Overview;
+use services::workers::image_reports;
+use services::workers::image_reports::ImageReport;
 
 use super::Frame;
-use crate::domain::link::Platform;
-use crate::domain::paging::{Page, Paging};
-use crate::domain::question::Question;
-use crate::domain::settings::{Settings, StopRule};
-use crate::domain::starters::{STARTERS, Starter};
-use crate::domain::study::{Study, StudyState};
-use crate::services::Result;
-use crate::services::browsing::{self, ListedImage};
-use crate::services::discovery::{self, Word};
-use crate::services::links::{self, EntryLink};
-use crate::services::progress::{self, Progress};
-use crate::services::reports::{self, ImageReport};
-use crate::services::studies::{self, Overview};
 use crate::web::format;
 use crate::web::routing::{Access, Html, Query};
 
@@ -43,7 +47,7 @@ pub async fn images(
 ) -> Result<Html> {
     let images = browsing::images(&at.app, &at.study, &search.name, paging.or_limit(48)).await?;
     let mut with_images = Vec::new();
-    for report in reports::open(&at.app, &at.study)
+    for report in image_reports::open(&at.app, &at.study)
         .await?
         .into_iter()
         .take(12)
@@ -77,7 +81,7 @@ pub async fn vocabulary(at: Access, frame: Frame) -> Result<Html> {
             && overview
                 .progress
                 .iter()
-                .any(|row| row.question != Question::Discovery),
+                .any(|row| row.question.spec().options != Options::Typed),
         overview,
         starters: STARTERS,
         words: discovery::words(&at.app, &at.study).await?,
@@ -92,28 +96,12 @@ struct TasksPage {
 }
 
 impl TasksPage {
-    const QUESTIONS: [(Question, &'static str); 5] = [
-        (
-            Question::Prominence,
-            "Which difference in a pair stands out first? This is what the model learns.",
-        ),
-        (
-            Question::Comparison,
-            "Which of two images has more of an attribute? It teaches the model each attribute.",
-        ),
-        (
-            Question::Presence,
-            "Does one image have an attribute? For the dominance baseline.",
-        ),
-        (
-            Question::Dominance,
-            "What pops out in a category? For the dominance baseline; needs imported categories.",
-        ),
-        (
-            Question::Discovery,
-            "Workers type the first difference that comes to mind. It needs no vocabulary, and suggests one.",
-        ),
-    ];
+    /// The Experiments page samples those that need a model.
+    fn questions(&self) -> Vec<Question> {
+        let all = Question::ALL.iter().copied();
+        all.filter(|question| !question.spec().needs_model)
+            .collect()
+    }
 }
 
 pub async fn tasks(at: Access, frame: Frame) -> Result<Html> {

@@ -1,13 +1,14 @@
 //! The first page: a lead's studies.
 
 use askama::Template;
+use domain::account::Role;
+use domain::study::{Study, StudyState};
+use services::Result;
+use services::accounts::{Membership, members};
+use services::setup::studies;
+use services::setup::studies::Overview;
 
 use super::{Frame, study_path};
-use crate::domain::account::Role;
-use crate::domain::study::{Study, StudyState};
-use crate::services::Result;
-use crate::services::accounts::{Membership, members};
-use crate::services::studies::{self, Overview};
 use crate::web::format;
 use crate::web::routing::{Caller, Html};
 

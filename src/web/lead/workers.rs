@@ -1,15 +1,17 @@
 //! The crowd, and each worker's record.
 
 use askama::Template;
+use domain::paging::{Page, Paging};
 use serde::Deserialize;
+use services::Result;
+use services::results::browsing;
+use services::results::browsing::AnswerToTask;
+use services::workers::image_reports::Feedback;
+use services::workers::quality::{Passes, WorkerReport};
+use services::workers::review::Review;
+use services::workers::{image_reports, quality, review};
 
 use super::Frame;
-use crate::domain::paging::{Page, Paging};
-use crate::services::Result;
-use crate::services::browsing::{self, AnswerToTask};
-use crate::services::quality::{self, Passes, WorkerReport};
-use crate::services::reports::{self, Feedback};
-use crate::services::worker_review::{self, Review};
 use crate::web::charts::{Bars, Chart, Unit};
 use crate::web::format;
 use crate::web::routing::{Access, Html, Query, Segment};
@@ -63,7 +65,7 @@ pub async fn list(
     let speed = speed(&workers);
     workers.retain(|worker| show.keeps(worker));
     workers.sort_by_key(|report| std::cmp::Reverse(report.work.flags.len()));
-    let mut feedback = reports::feedback(&at.app, &at.study).await?;
+    let mut feedback = image_reports::feedback(&at.app, &at.study).await?;
     feedback.sort_by_key(|entry| std::cmp::Reverse(entry.at));
     Html::of(WorkersPage {
         frame,
@@ -136,7 +138,7 @@ pub async fn one(
     Segment(worker): Segment,
     Query(paging): Query<Paging>,
 ) -> Result<Html> {
-    let review = worker_review::review(&at.app, &at.study, &worker).await?;
+    let review = review::review(&at.app, &at.study, &worker).await?;
     let answers = browsing::answers_of(&at.app, &at.study, &worker, paging.or_limit(12)).await?;
     Html::of(WorkerPage {
         frame: frame.titled(format!("Worker {}", review.record.worker.external_id)),

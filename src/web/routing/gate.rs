@@ -8,15 +8,16 @@ use actix_web::http::header::{self, HeaderValue};
 use actix_web::middleware::Next;
 use actix_web::web::Data;
 use actix_web::{FromRequest, HttpMessage, HttpRequest};
+use domain::account::{CredentialKind, Lead, Role};
+use domain::study::Study;
+use services::accounts::credentials::Visitor;
+use services::accounts::{AuthenticatedLead, Membership, credentials, members};
+use services::config::ServerConfig;
+use services::{Actor, App, Error, ErrorKind, Result};
 
 use super::input::segment;
 use super::redirect;
-use crate::config::ServerConfig;
-use crate::domain::account::{CredentialKind, Lead, Role};
-use crate::domain::study::Study;
-use crate::services::accounts::credentials::{self, Visitor};
-use crate::services::accounts::{Holder, Membership, members};
-use crate::services::{Actor, App, Error, Result};
+use crate::web::errors::HttpError;
 use crate::web::lead::error_page;
 use crate::web::traffic::client_address;
 
@@ -51,7 +52,7 @@ impl Gate {
 #[derive(Clone)]
 pub struct Caller {
     pub app: App,
-    pub holder: Holder,
+    pub authenticated: AuthenticatedLead,
     /// Empty for an API token, which needs none.
     pub csrf_token: String,
 }
@@ -68,7 +69,7 @@ pub struct Access {
 
 impl Caller {
     pub fn lead(&self) -> &Lead {
-        &self.holder.lead
+        &self.authenticated.lead
     }
 }
 
@@ -80,7 +81,7 @@ pub(super) async fn guard(
     let is_page = is_page(request.request());
     let mut response = match admit(gate, request.request()).await {
         Ok(()) => next.call(request).await?,
-        Err(Error::Unauthenticated(_)) if is_page => {
+        Err(error) if error.kind == ErrorKind::Unauthenticated && is_page => {
             let wanted = request
                 .uri()
                 .path_and_query()
@@ -90,7 +91,7 @@ pub(super) async fn guard(
                 .finish();
             request.into_response(redirect(&format!("/sign-in?{query}")))
         }
-        Err(error) => request.error_response(error),
+        Err(error) => request.error_response(HttpError(error)),
     };
     if is_page && response.response().error().is_some() {
         response = error_page(response);
@@ -118,7 +119,7 @@ async fn admit(gate: Gate, request: &HttpRequest) -> Result<()> {
         return if gate == Gate::Anyone {
             Ok(())
         } else {
-            Err(Error::Unauthenticated(message.into()))
+            Err(Error::unauthenticated(message))
         };
     };
     if let Gate::Study(needed) = gate {
@@ -144,35 +145,37 @@ async fn admit(gate: Gate, request: &HttpRequest) -> Result<()> {
 
 async fn identify(request: &HttpRequest) -> Result<Option<Caller>> {
     let app = shared::<App>(request)?;
-    let caller = |holder, csrf_token| Caller {
+    let caller = |authenticated, csrf_token| Caller {
         app: if is_page(request) {
             app.for_page()
         } else {
             app.clone()
         },
-        holder,
+        authenticated,
         csrf_token,
     };
     if let Some(token) = header_text(request, "authorization").strip_prefix("Bearer ") {
-        let holder = credentials::holder(app, CredentialKind::Token, token.trim()).await?;
-        return Ok(holder.map(|holder| caller(holder, String::new())));
+        let authenticated =
+            credentials::authenticate(app, CredentialKind::Token, token.trim()).await?;
+        return Ok(authenticated.map(|authenticated| caller(authenticated, String::new())));
     }
     let Some(cookie) = request.cookie(SESSION_COOKIE) else {
         return Ok(None);
     };
-    let Some(holder) = credentials::holder(app, CredentialKind::Session, cookie.value()).await?
+    let Some(authenticated) =
+        credentials::authenticate(app, CredentialKind::Session, cookie.value()).await?
     else {
         return Ok(None);
     };
     if !request.method().is_safe()
         && !credentials::csrf_token_matches(cookie.value(), header_text(request, "x-csrf-token"))
     {
-        return Err(Error::Forbidden(
-            "The request lacks this session's CSRF token. Reload the page and try again.".into(),
+        return Err(Error::forbidden(
+            "The request lacks this session's CSRF token. Reload the page and try again.",
         ));
     }
     Ok(Some(caller(
-        holder,
+        authenticated,
         credentials::csrf_token(cookie.value()),
     )))
 }
@@ -187,20 +190,23 @@ fn header_text<'r>(request: &'r HttpRequest, name: &str) -> &'r str {
 
 pub(super) fn shared<T: 'static>(request: &HttpRequest) -> Result<&T> {
     let data = request.app_data::<Data<T>>().map(Data::get_ref);
-    data.ok_or_else(|| Error::Internal(format!("the server has no {}", std::any::type_name::<T>())))
+    data.ok_or_else(|| Error::internal(format!("the server has no {}", std::any::type_name::<T>())))
 }
 
 fn admitted<T: Clone + 'static>(request: &HttpRequest) -> Result<T> {
     let found = request.extensions().get().cloned();
     found.ok_or_else(|| {
-        Error::Internal(format!(
+        Error::internal(format!(
             "the gate of {} is too weak for its handler",
             request.path()
         ))
     })
 }
 
-fn visitor(request: &HttpRequest) -> Result<Visitor> {
+/// Where a try at signing in comes from.
+pub struct Browser(pub Visitor);
+
+fn browser(request: &HttpRequest) -> Result<Browser> {
     let agent = header_text(request, "user-agent");
     // Browsers name their ancestors too, so the most particular name comes first.
     let first = |names: &[&'static str]| names.iter().copied().find(|name| agent.contains(name));
@@ -209,7 +215,7 @@ fn visitor(request: &HttpRequest) -> Result<Visitor> {
     let system = first(&["Android", "iPhone", "iPad", "Windows", "Mac", "Linux"])
         .map(|name| format!(" on {name}"));
     let config = shared::<ServerConfig>(request)?;
-    Ok(Visitor {
+    Ok(Browser(Visitor {
         address: client_address(request, config)
             .map(|address| address.to_string())
             .unwrap_or_default(),
@@ -219,20 +225,20 @@ fn visitor(request: &HttpRequest) -> Result<Visitor> {
             system.unwrap_or_default()
         ),
         throttled: config.rate_limit.is_some(),
-    })
+    }))
 }
 
 macro_rules! extractors {
     ($($type:ty => $extract:expr),+) => {$(
         impl FromRequest for $type {
-            type Error = Error;
-            type Future = Ready<Result<Self>>;
+            type Error = HttpError;
+            type Future = Ready<Result<Self, HttpError>>;
 
             fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
-                ready($extract(request))
+                ready($extract(request).map_err(HttpError))
             }
         }
     )+};
 }
 
-extractors!(Caller => admitted, Access => admitted, Visitor => visitor);
+extractors!(Caller => admitted, Access => admitted, Browser => browser);

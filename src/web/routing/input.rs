@@ -6,9 +6,10 @@ use actix_web::dev::Payload;
 use actix_web::{FromRequest, HttpMessage, HttpRequest, web};
 use futures_util::future::LocalBoxFuture;
 use serde::de::DeserializeOwned;
+use services::{Error, Result};
 use url::form_urlencoded;
 
-use crate::services::{Error, Result};
+use crate::web::errors::HttpError;
 
 const LARGEST_BODY: usize = 2 << 20;
 
@@ -25,15 +26,15 @@ pub struct Id(pub i64);
 pub struct Segment(pub String);
 
 impl<T: DeserializeOwned> FromRequest for Body<T> {
-    type Error = Error;
-    type Future = LocalBoxFuture<'static, Result<Self>>;
+    type Error = HttpError;
+    type Future = LocalBoxFuture<'static, Result<Self, HttpError>>;
 
     fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
         let body = json_bytes(request, payload);
         Box::pin(async move {
-            serde_json::from_slice(&body.await?)
-                .map(Self)
-                .map_err(unusable_body)
+            Ok(Self(
+                serde_json::from_slice(&body.await?).map_err(unusable_body)?,
+            ))
         })
     }
 }
@@ -63,12 +64,12 @@ fn json_bytes(
 }
 
 pub(super) fn unusable_body(why: impl std::fmt::Display) -> Error {
-    Error::Invalid(format!("The request's body cannot be used: {why}."))
+    Error::invalid(format!("The request's body cannot be used: {why}."))
 }
 
 impl<T: DeserializeOwned> FromRequest for Query<T> {
-    type Error = Error;
-    type Future = Ready<Result<Self>>;
+    type Error = HttpError;
+    type Future = Ready<Result<Self, HttpError>>;
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
         let given = form_urlencoded::parse(request.query_string().as_bytes())
@@ -78,28 +79,29 @@ impl<T: DeserializeOwned> FromRequest for Query<T> {
             .finish();
         ready(match web::Query::from_query(&query) {
             Ok(web::Query(parsed)) => Ok(Self(parsed)),
-            Err(error) => Err(Error::Invalid(format!(
+            Err(error) => Err(Error::invalid(format!(
                 "The address's parameters cannot be used. {error}."
-            ))),
+            ))
+            .into()),
         })
     }
 }
 
 impl FromRequest for Id {
-    type Error = Error;
-    type Future = Ready<Result<Self>>;
+    type Error = HttpError;
+    type Future = Ready<Result<Self, HttpError>>;
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
         let id = request.match_info().query("id");
         ready(id.parse().map(Self).map_err(|_| {
-            Error::NotFound(format!("Nothing has the number {id:?}. Check the address."))
+            Error::not_found(format!("Nothing has the number {id:?}. Check the address.")).into()
         }))
     }
 }
 
 impl FromRequest for Segment {
-    type Error = Error;
-    type Future = Ready<Result<Self>>;
+    type Error = HttpError;
+    type Future = Ready<Result<Self, HttpError>>;
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
         let last = request
@@ -107,7 +109,7 @@ impl FromRequest for Segment {
             .iter()
             .last()
             .map_or("", |(name, _)| name);
-        ready(segment(request, last).map(Self))
+        ready(segment(request, last).map(Self).map_err(HttpError))
     }
 }
 
@@ -118,5 +120,5 @@ pub(super) fn segment(request: &HttpRequest, name: &str) -> Result<String> {
     let found = names
         .zip(decoded)
         .find_map(|(key, text)| (key == name).then_some(text));
-    found.ok_or_else(|| Error::NotFound("There is nothing at this address. Check it.".into()))
+    found.ok_or_else(|| Error::not_found("There is nothing at this address. Check it."))
 }

@@ -13,9 +13,11 @@ use actix_web::http::{Method, StatusCode, header};
 use actix_web::middleware::from_fn;
 use actix_web::web::{self, ServiceConfig};
 use actix_web::{FromRequest, Handler, Responder, Route};
-pub use gate::{Access, Caller, Gate, SESSION_COOKIE};
+use futures_util::FutureExt;
+pub use gate::{Access, Browser, Caller, Gate, SESSION_COOKIE};
 pub use input::{Body, Id, Query, Segment};
 pub use openapi::{Documented, Operation, document};
+use output::Reply;
 pub use output::{Done, Download, Html, Json, Untyped, WithSession, redirect};
 pub use uploads::Uploads;
 
@@ -34,7 +36,7 @@ impl Endpoint {
     /// A route that is no part of the API, given as `"GET /path"`.
     pub fn new<F, Args>(route: &'static str, gate: Gate, handler: F) -> Self
     where
-        F: Handler<Args, Output: Responder + 'static>,
+        F: Handler<Args, Output: Reply>,
         Args: FromRequest + 'static,
     {
         let (method, path) = route
@@ -50,11 +52,12 @@ impl Endpoint {
 
     pub fn at<F, Args>(method: Method, path: &'static str, gate: Gate, handler: F) -> Self
     where
-        F: Handler<Args, Output: Responder + 'static>,
+        F: Handler<Args, Output: Reply>,
         Args: FromRequest + 'static,
     {
+        let respond = move |arguments: Args| handler.call(arguments).map(Reply::into_responder);
         Self {
-            route: web::method(method.clone()).to(handler),
+            route: web::method(method.clone()).to(respond),
             method,
             path,
             gate,
@@ -73,7 +76,7 @@ impl Endpoint {
     /// A route of the API. Its handler's argument and return types are its documentation.
     pub fn api<F, Args>(route: &'static str, gate: Gate, handler: F, summary: &'static str) -> Self
     where
-        F: Handler<Args, Output: Responder + Documented + 'static>,
+        F: Handler<Args, Output: Reply + Documented>,
         Args: FromRequest + Documented + 'static,
     {
         let mut operation = Operation::new(summary);

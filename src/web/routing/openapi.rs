@@ -9,10 +9,9 @@ use utoipa::openapi::{RefOr, Schema};
 use utoipa::{IntoParams, PartialSchema, ToSchema};
 
 use super::{
-    Access, Body, Caller, Done, Download, Endpoint, Gate, Id, Json, Query, Segment, Untyped,
-    Uploads, WithSession,
+    Access, Body, Browser, Caller, Done, Download, Endpoint, Gate, Id, Json, Query, Segment,
+    Untyped, Uploads, WithSession,
 };
-use crate::services::accounts::credentials::Visitor;
 use crate::web::errors::Problem;
 
 /// A handler's argument or result, which adds what it knows to the route's description.
@@ -176,7 +175,7 @@ impl<T: Documented, E> Documented for Result<T, E> {
 impl Documented for () {}
 impl Documented for Access {}
 impl Documented for Caller {}
-impl Documented for Visitor {}
+impl Documented for Browser {}
 impl Documented for Id {}
 impl Documented for Segment {}
 impl<T> Documented for Data<T> {}

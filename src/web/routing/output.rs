@@ -11,15 +11,16 @@ pub use actix_web::web::Json;
 use actix_web::{HttpRequest, HttpResponse, Responder};
 use askama::Template;
 use bytes::BytesMut;
+use domain::account::CredentialKind;
 use futures_util::stream;
 use serde::Serialize;
+use services::Result;
+use services::config::ServerConfig;
 use tokio::io::AsyncReadExt;
 
 use super::SESSION_COOKIE;
 use super::gate::shared;
-use crate::config::ServerConfig;
-use crate::domain::account::CredentialKind;
-use crate::services::Result;
+use crate::web::errors::HttpError;
 
 /// A rendered page.
 pub struct Html(pub String);
@@ -39,6 +40,29 @@ pub struct Download {
 
 /// An answer that also sets the session's cookie, or with `None` removes it.
 pub struct WithSession<T>(pub T, pub Option<String>);
+
+/// What a handler may return. A service's error becomes an HTTP one here, so handlers need not.
+pub trait Reply {
+    type Responder: Responder + 'static;
+
+    fn into_responder(self) -> Self::Responder;
+}
+
+impl<T: Responder + 'static> Reply for Result<T> {
+    type Responder = Result<T, HttpError>;
+
+    fn into_responder(self) -> Self::Responder {
+        self.map_err(HttpError)
+    }
+}
+
+impl Reply for HttpResponse {
+    type Responder = Self;
+
+    fn into_responder(self) -> Self {
+        self
+    }
+}
 
 pub fn redirect(path: &str) -> HttpResponse {
     HttpResponse::SeeOther()
@@ -65,7 +89,7 @@ impl Download {
 
 impl Html {
     pub fn of(page: impl Template) -> Result<Self> {
-        Ok(Self(page.render()?))
+        crate::render(&page).map(Self)
     }
 }
 

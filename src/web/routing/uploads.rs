@@ -5,12 +5,13 @@ use actix_web::dev::Payload;
 use actix_web::{FromRequest, HttpRequest};
 use futures_util::TryStreamExt;
 use futures_util::future::LocalBoxFuture;
+use services::setup::images::Upload;
+use services::{App, Result};
 use tokio::io::AsyncWriteExt;
 
 use super::gate::shared;
 use super::input::unusable_body;
-use crate::services::images::Upload;
-use crate::services::{App, Error, Result};
+use crate::web::errors::HttpError;
 
 const MOST_FILES: usize = 500;
 const MOST_BYTES: usize = 4 << 30;
@@ -28,7 +29,7 @@ impl Uploads {
             return Ok((file, None));
         }
         let (_, list) = self.only_file().await?;
-        Ok((file, Some(crate::formats::text::decode(&list))))
+        Ok((file, Some(formats::text::decode(&list))))
     }
 
     /// The name and content of the one file that the route takes.
@@ -51,15 +52,15 @@ impl Uploads {
 }
 
 impl FromRequest for Uploads {
-    type Error = Error;
-    type Future = LocalBoxFuture<'static, Result<Self>>;
+    type Error = HttpError;
+    type Future = LocalBoxFuture<'static, Result<Self, HttpError>>;
 
     fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
         let (request, parts) = (
             request.clone(),
             Multipart::new(request.headers(), payload.take()),
         );
-        Box::pin(async move { receive(shared(&request)?, parts).await.map(Self) })
+        Box::pin(async move { Ok(Self(receive(shared(&request)?, parts).await?)) })
     }
 }
 

@@ -1,7 +1,7 @@
 import { connect, Refusal } from "./api.js";
 import { ask, back, byId, h, p, progress, radios, say, show, sleep } from "./dom.js";
 import { askTask, preload } from "./task.js";
-import { askConsent, instructOnce, practise } from "./way-in.js";
+import { askConsent, instructOnce, practise } from "./onboarding.js";
 
 /** @type {Record<WaitingState, [string, string]>} */
 const WAITING = {

@@ -4,12 +4,12 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use prominent::domain::dataset::Format;
-use prominent::domain::{assignment, money, seed};
-use prominent::formats::writer::{Cell, Kind, TableWriter};
-use prominent::formats::{Input, Names, Table, arrays, matrix, mturk};
-use prominent::vision::picture;
+use domain::dataset::Format;
+use domain::{assignment, money, seed};
+use formats::writer::{Cell, Kind, TableWriter};
+use formats::{Input, Names, Table, arrays, matrix, mturk};
 use rand::RngExt;
+use vision::picture;
 
 use crate::support::Project;
 

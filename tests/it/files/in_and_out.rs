@@ -62,7 +62,7 @@ fn an_export_has_every_answer_as_it_was_meant() {
     let votes = read(&project, "out/votes.csv");
     assert_eq!(
         manifest["files"]["votes.csv"]["sha256"],
-        prominent::blobs::hash(votes.as_bytes())
+        blobs::hash(votes.as_bytes())
     );
 }
 
@@ -263,6 +263,7 @@ fn an_export_replaces_an_earlier_one_and_nothing_else() {
 #[tokio::test]
 async fn exports_read_only_allowed_columns() {
     let allowed = [
+        "answers: id option_place",
         "attributes: examples help id label less_phrase more_phrase name retired study_id",
         "images: category display fold group_name height id name original study_id width withdrawn",
         "imported_features: image_id vector",
@@ -277,18 +278,28 @@ async fn exports_read_only_allowed_columns() {
                 GROUP BY table_name ORDER BY table_name";
     assert_eq!(Project::new().rows::<String>(read).await, allowed);
 
-    let queries = include_str!("../../../src/store/exports.rs");
+    let code = include_str!("../../../crates/store/src/exports.rs");
+    let (_, imports) = code.split_once("schema::{").unwrap();
+    let mut tables = Vec::from_iter(
+        imports
+            .split_once('}')
+            .unwrap()
+            .0
+            .split_terminator(',')
+            .map(str::trim),
+    );
+    let queries = concat!(
+        include_str!("../../../crates/store/src/sql/exported_answers.sql"),
+        include_str!("../../../crates/store/src/sql/exported_scores.sql"),
+    );
     let words = Vec::from_iter(queries.split_whitespace());
     let sources = words
         .windows(2)
         .filter(|pair| ["FROM", "JOIN"].contains(&pair[0]));
-    let tables = Vec::from_iter(
-        sources
-            .map(|pair| pair[1])
-            .filter(|name| !name.starts_with(['(', 'L'])),
-    );
+    tables.extend(sources.map(|pair| pair[1]));
+    tables.retain(|name| name.starts_with(char::is_lowercase));
     assert!(
-        !tables.is_empty() && tables.iter().all(|name| name.starts_with("exported_")),
+        tables.len() > 5 && tables.iter().all(|name| name.starts_with("exported_")),
         "{tables:?}"
     );
 }

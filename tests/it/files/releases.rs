@@ -28,7 +28,7 @@ fn a_release_keeps_its_bytes_while_the_study_moves_on() {
     project.refuses("release create s 1.0", "a release never changes");
 
     let card = read(&project, "first/README.md");
-    for said in ["license: \"cc-by-4.0\"", "model-labelled", "kappa"] {
+    for said in ["license: cc-by-4.0", "model-labelled", "kappa"] {
         assert!(card.contains(said), "{said} is not in {card}");
     }
 

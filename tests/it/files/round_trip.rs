@@ -1,7 +1,7 @@
 //! Export then import, in each format, over studies drawn at random.
 
-use prominent::domain::dataset::Format;
-use prominent::formats::writer::{Cell, Kind, TableWriter};
+use domain::dataset::Format;
+use formats::writer::{Cell, Kind, TableWriter};
 use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use prominent::formats::zap50k;
+use formats::zap50k;
 
 use crate::leads::client::{Client, succeeded};
 use crate::support::{Project, shared_data};
@@ -23,12 +23,12 @@ async fn every_comparison_arrives_with_categories_and_products() {
     project.write("attributes.txt", "open\npointy\nsporty\ncomfortable\n");
     project.run("study create s --images images --attributes attributes.txt");
     let names = Vec::from_iter(compared.iter().map(|&shoe| &data.shoes[shoe].file_name));
-    let db = prominent::store::Db::new(&project.database_url()).unwrap();
     let add = "INSERT INTO images (study_id, name, original, display, width, height, fold)
-               SELECT s.id, n, md5(n), md5(n), 1, 1, 0 FROM studies s, unnest($1) n";
-    prominent::store::sql::sql(add)
-        .bind(&names)
-        .execute(&mut db.connect().await.unwrap())
+               SELECT s.id, n, md5(n), md5(n), 1, 1, 0 FROM studies s, unnest($1::text[]) n";
+    project
+        .connect()
+        .await
+        .execute(add, &[&names])
         .await
         .unwrap();
 

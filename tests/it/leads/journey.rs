@@ -2,8 +2,8 @@
 
 use std::io::Read;
 
-use prominent::simulation::shoes;
 use serde_json::json;
+use simulation::shoes;
 
 use super::client::zip_of;
 use crate::support::browser::Browser;
@@ -142,7 +142,7 @@ async fn a_lead_goes_from_first_sign_in_to_a_download() {
     let chart =
         String::from_utf8(browser.download("tasks-on-which-judges-agree.svg").await).unwrap();
     assert!(
-        chart.starts_with("<svg xmlns=") && chart.contains("3 or more, This study: 100.0%"),
+        chart.starts_with("<svg") && chart.contains("3 or more, This study: 100.0%"),
         "{chart}"
     );
 

@@ -2,9 +2,9 @@
 
 use fantoccini::key::Key;
 
+use crate::onboarding::COMPREHENSION;
 use crate::support::Project;
 use crate::support::browser::Browser;
-use crate::way_in::COMPREHENSION;
 
 /// Checks the screen that says `text`, tabs to the control, and presses the space bar on it.
 async fn step(browser: &Browser, text: &str, control: &str) {
@@ -67,7 +67,7 @@ async fn a_worker_needs_no_pointer_and_every_screen_is_accessible() {
         ));
     }
     let (server, key) = (project.serve(""), project.link_key());
-    let way_in = async |browser: &Browser| {
+    let onboard = async |browser: &Browser| {
         step(browser, "Please read this", GO_ON).await;
         step(browser, "Instructions", GO_ON).await;
         step(browser, "Practice 1 of 1", ".options:enabled [value=shiny]").await;
@@ -84,7 +84,7 @@ async fn a_worker_needs_no_pointer_and_every_screen_is_accessible() {
         browser.find("#screen input").await;
         browser.assert_accessible("the worker's id").await;
         operate(&browser, "#screen input", &format!("{id}\n")).await;
-        way_in(&browser).await;
+        onboard(&browser).await;
         step(&browser, "1 of 2", ".options:enabled button").await;
         step(&browser, "2 of 2", "#report").await;
         step(&browser, "", "[name=reason]").await;
@@ -97,7 +97,7 @@ async fn a_worker_needs_no_pointer_and_every_screen_is_accessible() {
         browser
             .open(project.json("link s --preview")["url"].as_str().unwrap())
             .await;
-        way_in(&browser).await;
+        onboard(&browser).await;
         for n in 1..=5 {
             step(&browser, &format!("{n} of 6"), ".options:enabled button").await;
         }

@@ -8,11 +8,11 @@ mod runs;
 use std::collections::HashSet;
 
 use drawn::Drawn;
-use prominent::learning::folds::Plan;
-use prominent::services::jobs::Watch;
-use prominent::services::studies;
-use prominent::services::training::{Options, prepare};
+use learning::folds::Plan;
 use serde_json::{Value, json};
+use services::jobs::Watch;
+use services::models::training::{Options, prepare};
+use services::setup::studies;
 
 fn at_one(report: &Value, method: &str) -> f64 {
     report["methods"][method]["accuracy"][0]

@@ -1,15 +1,16 @@
 //! Figures that others have computed on the same data.
 
+use formats::arrays::mat;
+use formats::arrays::mat::Variable;
+use learning::numerics::Gram;
+use learning::numerics::solver::{Constraint, Problem, solve};
 use ndarray::{Array2, Axis};
-use prominent::formats::arrays::mat::{self, Variable};
-use prominent::learning::numerics::Gram;
-use prominent::learning::numerics::solver::{Constraint, Problem, solve};
 
 use super::at_one;
 use crate::support::{Project, shared_data};
 
 #[test]
-#[ignore = "needs the shared test data"]
+#[ignore = "needs the test data"]
 fn ranksvm_reaches_the_published_accuracy_on_pubfig() {
     let bytes = std::fs::read(shared_data("pubfig/pubfig_data.mat")).unwrap();
     let file = mat::read(&bytes, bytes.len() as u64).unwrap();
@@ -63,7 +64,7 @@ fn ranksvm_reaches_the_published_accuracy_on_pubfig() {
 
 /// The expected values are from SciPy and scikit-learn. The shoes' labels are model-labelled.
 #[test]
-#[ignore = "needs the shared test data"]
+#[ignore = "needs the test data"]
 fn the_papers_model_and_baselines_match_scikit_learn_on_the_shoes() {
     let (project, shoes) = (Project::new(), shared_data("shoes"));
     let features = std::fs::read_to_string(shoes.join("features.csv")).unwrap();
@@ -122,7 +123,7 @@ fn the_papers_model_and_baselines_match_scikit_learn_on_the_shoes() {
 
 /// The labels are model-labelled, and the searching users simulated.
 #[test]
-#[ignore = "needs the shared test data"]
+#[ignore = "needs the test data"]
 fn prominence_shortens_a_search_and_describes_best_on_the_shoes() {
     let (project, shoes) = (Project::new(), shared_data("shoes"));
     let shoes = shoes.display();

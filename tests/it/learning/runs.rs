@@ -4,8 +4,7 @@ use std::process::{Child, Stdio};
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
-use prominent::store::Conn;
-use prominent::store::sql::sql;
+use tokio_postgres::Client;
 
 use super::drawn::Drawn;
 use crate::support::{Project, eventually};
@@ -17,13 +16,13 @@ fn project() -> Project {
 }
 
 /// Until this is dropped, a run stops when it reads its scores, and so is caught in mid-work.
-async fn hold_runs(project: &Project) -> Conn {
-    let mut tx = project.app().await.db.begin().await.unwrap();
-    sql("LOCK TABLE imported_scores")
-        .execute(&mut tx)
+async fn hold_runs(project: &Project) -> Client {
+    let client = project.connect().await;
+    client
+        .batch_execute("BEGIN; LOCK TABLE imported_scores")
         .await
         .unwrap();
-    tx
+    client
 }
 
 async fn until_running(project: &Project) -> i64 {
@@ -62,12 +61,12 @@ async fn until_done(project: &Project, runs: i64) {
 async fn a_run_killed_with_its_server_is_finished_by_the_next_with_the_same_result() {
     let project = project();
     let undisturbed = project.json("train s")["file"].clone();
-    let mut hold = hold_runs(&project).await;
+    let hold = hold_runs(&project).await;
     let server = project.serve("");
     project.run("train s --detach");
     let run = until_running(&project).await;
     drop(server);
-    hold.commit().await.unwrap();
+    hold.batch_execute("COMMIT").await.unwrap();
 
     let_claims_expire(&project).await;
     assert_eq!(project.json("run list s")[0]["state"], "interrupted");
@@ -83,7 +82,7 @@ async fn a_run_killed_with_its_server_is_finished_by_the_next_with_the_same_resu
 #[tokio::test]
 async fn a_killed_command_is_resumed_without_a_server_but_not_for_ever() {
     let project = project();
-    let mut hold = hold_runs(&project).await;
+    let hold = hold_runs(&project).await;
     let mut runs = Vec::new();
     for _ in 0..3 {
         let mut command = start_training(&project);
@@ -95,7 +94,7 @@ async fn a_killed_command_is_resumed_without_a_server_but_not_for_ever() {
             .rows::<i64>("UPDATE jobs SET stage = '' RETURNING id")
             .await;
     }
-    hold.commit().await.unwrap();
+    hold.batch_execute("COMMIT").await.unwrap();
     assert_eq!(
         runs, [runs[0]; 3],
         "the same command takes its interrupted run up again"

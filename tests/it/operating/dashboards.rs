@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use prominent::domain::paging::Paging;
-use prominent::domain::question::Question::Prominence;
-use prominent::services::browsing::{self, Split, TaskFilter};
-use prominent::services::{App, agreement, progress, quality, studies, worker_review};
-use prominent::store::{self, types::Bytes};
+use domain::paging::Paging;
+use domain::question::Question::Prominence;
 use serde_json::{Value, json};
+use services::App;
+use services::results::browsing::{Split, TaskFilter};
+use services::results::{agreement, browsing, progress};
+use services::setup::studies;
+use services::workers::{quality, review};
 
 use crate::support::{Project, Server, Worker};
 
@@ -81,7 +83,7 @@ async fn every_figure(app: &App) -> Value {
         "agreement": agreement::measure(app, &study, Prominence).await.unwrap(),
         "positions": agreement::position_bias(app, &study, Prominence).await.unwrap(),
         "workers": quality::workers(app, &study).await.unwrap(),
-        "review": worker_review::review(app, &study, "judge-0").await.unwrap(),
+        "review": review::review(app, &study, "judge-0").await.unwrap(),
         "pairs": browsing::tasks(app, &study, &filter, Paging::first(50)).await.unwrap(),
     })
 }
@@ -105,8 +107,8 @@ async fn kept_figures_equal_fresh_ones_and_go_when_damaged_or_a_worker_is_erased
     );
     assert_eq!(every_figure(&page).await, fresh);
     assert!(page.figures_age().is_some());
-    for packed in project.rows::<Bytes>("SELECT packed FROM figures").await {
-        let text = String::from_utf8(zstd::decode_all(&packed.0[..]).unwrap()).unwrap();
+    for packed in project.rows::<Vec<u8>>("SELECT packed FROM figures").await {
+        let text = String::from_utf8(zstd::decode_all(&packed[..]).unwrap()).unwrap();
         assert!(!text.contains("judge-"), "{text}");
     }
 
@@ -117,18 +119,13 @@ async fn kept_figures_equal_fresh_ones_and_go_when_damaged_or_a_worker_is_erased
 
     let study = studies::find(&app, "s").await.unwrap().id;
     let mut conn = app.db.connect().await.unwrap();
-    let before = store::figures::moment(&mut conn, study).await.unwrap();
+    let before = store::stats_cache::snapshot(&mut conn, study)
+        .await
+        .unwrap();
     project.run("worker erase s judge-6 --yes");
-    store::figures::put(
-        &mut conn,
-        study,
-        "in flight",
-        before,
-        1.0,
-        Bytes(Vec::new()),
-    )
-    .await
-    .unwrap();
+    store::stats_cache::put(&mut conn, study, "in flight", before, 1.0, &[])
+        .await
+        .unwrap();
     assert_eq!(
         (
             project.count("figures").await,

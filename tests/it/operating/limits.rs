@@ -3,8 +3,6 @@
 use std::process::Stdio;
 use std::time::Duration;
 
-use prominent::store::Db;
-use prominent::store::sql::sql;
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
@@ -111,14 +109,14 @@ async fn a_stranger_who_never_answers_holds_few_leases_and_not_for_long() {
 #[tokio::test]
 async fn overload_and_a_stuck_database_get_503_and_then_service_again() {
     let project = Project::with_study(4, "");
-    let (key, db) = (
-        project.link_key(),
-        Db::new(&project.database_url()).unwrap(),
-    );
+    let key = project.link_key();
     for (flags, refused) in [("--max-requests 4", 36), ("", 24)] {
         let server = project.serve(flags);
-        let mut blocker = db.begin().await.unwrap();
-        sql("LOCK TABLE links").execute(&mut blocker).await.unwrap();
+        let blocker = project.connect().await;
+        blocker
+            .batch_execute("BEGIN; LOCK TABLE links")
+            .await
+            .unwrap();
         let ask = || http().get(format!("{}/w/{key}", server.url)).send();
         let mut requests: tokio::task::JoinSet<_> = (0..40).map(|_| ask()).collect();
         // The others wait for the lock, which is held until these have been answered.
@@ -127,7 +125,7 @@ async fn overload_and_a_stuck_database_get_503_and_then_service_again() {
             assert_eq!(response.status(), 503);
             assert_eq!(response.headers()["retry-after"], "1");
         }
-        blocker.commit().await.unwrap();
+        blocker.batch_execute("COMMIT").await.unwrap();
         requests.join_all().await;
         assert_eq!(ask().await.unwrap().status(), 200);
     }

@@ -94,7 +94,7 @@ async fn two_servers_behind_a_proxy_finish_a_study_though_one_is_killed() {
             .bytes()
             .await
             .unwrap();
-        assert_eq!(prominent::blobs::hash(&image), display);
+        assert_eq!(blobs::hash(&image), display);
         assert!(
             get(server, "/metrics")
                 .await

@@ -77,7 +77,7 @@ async fn each_ending_has_its_code_and_only_unpaid_ones_ask_for_a_return() {
     );
 
     project.write("consent.txt", "May we?");
-    project.write("check.toml", crate::way_in::COMPREHENSION);
+    project.write("check.toml", crate::onboarding::COMPREHENSION);
     project.run("study set s --consent consent.txt --comprehension check.toml");
     let mut declining = run.arrive("declining").await;
     declining

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use prominent::cluster::Cluster;
-use prominent::store::{Db, migrations};
+use cluster::Cluster;
+use store::{Db, migrations};
 
 static CLUSTER: LazyLock<Cluster> = LazyLock::new(|| {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cluster");

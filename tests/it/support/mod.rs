@@ -4,6 +4,7 @@ pub mod browser;
 mod database;
 mod project;
 pub mod prolific;
+mod rows;
 mod server;
 mod worker;
 
@@ -50,9 +51,7 @@ pub async fn eventually(what: &str, mut condition: impl AsyncFnMut() -> bool) {
 
 pub fn http() -> reqwest::Client {
     // Tests speak plain HTTP on loopback, so loading the system's roots would only cost time.
-    let builder = prominent::outbound::client_builder()
-        .no_proxy()
-        .tls_certs_only([]);
+    let builder = outbound::client_builder().no_proxy().tls_certs_only([]);
     builder
         .redirect(reqwest::redirect::Policy::none())
         // A test that waits on a command does not see the server close an idle connection.

@@ -4,14 +4,13 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use image::{Rgb, RgbImage};
-use prominent::config::Config;
-use prominent::services::App;
-use prominent::store::sql::{FromRow, sql};
-use prominent::store::{Db, StoreError};
 use serde_json::Value;
+use services::App;
+use services::config::Config;
 use tempfile::TempDir;
 
 use super::database::TestDatabase;
+use super::rows::FromRow;
 use super::{PROGRAM, Server};
 
 pub const SHOE_ATTRIBUTES: &str =
@@ -209,16 +208,16 @@ impl Project {
     }
 
     /// Looks behind the product, at what is stored.
-    pub async fn rows<T: FromRow + Send>(&self, query: &'static str) -> Vec<T> {
+    pub async fn rows<T: FromRow>(&self, query: &'static str) -> Vec<T> {
         self.try_rows(query).await.unwrap()
     }
 
-    pub async fn try_rows<T: FromRow + Send>(
+    pub async fn try_rows<T: FromRow>(
         &self,
         query: &'static str,
-    ) -> Result<Vec<T>, StoreError> {
-        let db = Db::new(&self.database_url())?;
-        sql(query).all(&mut db.connect().await?).await
+    ) -> Result<Vec<T>, tokio_postgres::Error> {
+        let rows = self.connect().await.query(query, &[]).await?;
+        Ok(rows.iter().map(T::from_row).collect())
     }
 
     /// Changes what is stored, behind the product's back.
@@ -240,10 +239,12 @@ impl Project {
 
     /// The rows in a table or view, with any `WHERE` after it.
     pub async fn count(&self, from: &str) -> i64 {
-        let db = Db::new(&self.database_url()).unwrap();
-        sql(format!("SELECT count(*) FROM {from}"))
-            .one(&mut db.connect().await.unwrap())
+        let query = format!("SELECT count(*) FROM {from}");
+        self.connect()
+            .await
+            .query_one(&query, &[])
             .await
             .unwrap()
+            .get(0)
     }
 }

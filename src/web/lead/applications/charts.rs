@@ -1,9 +1,10 @@
 //! The experiments' charts, for their page and for files.
 
-use crate::describe::overlap::Overlap;
-use crate::learning::evaluation;
-use crate::search::Round;
-use crate::services::applications::experiments::SearchOutcome;
+use learning::describe::overlap::Overlap;
+use learning::evaluation;
+use learning::search::Round;
+use services::models::experiments::SearchOutcome;
+
 use crate::web::charts::{Chart, Estimate, Lines, Point, Unit};
 
 pub fn search(outcome: &SearchOutcome) -> Chart {

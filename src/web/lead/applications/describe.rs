@@ -3,17 +3,17 @@
 use actix_web::HttpRequest;
 use askama::Template;
 use serde::Deserialize;
+use services::jobs::Watch;
+use services::models::describing::{Description, Expression, MOST_IN_VIEW, USUAL_STATEMENTS};
+use services::models::{LoadedModel, describing};
+use services::setup::wording;
+use services::setup::wording::Phrases;
+use services::{ErrorKind, Result};
 use url::form_urlencoded;
 
 use super::{address, without_model};
-use crate::services::applications::Lens;
-use crate::services::applications::describing::{
-    self, Description, Expression, MOST_IN_VIEW, USUAL_STATEMENTS,
-};
-use crate::services::applications::wording::{self, Phrases};
-use crate::services::jobs::Watch;
-use crate::services::{Error, Result};
 use crate::web::format;
+use crate::web::hints::with_hint;
 use crate::web::lead::Frame;
 use crate::web::routing::{Access, Html, Query};
 
@@ -61,7 +61,9 @@ type Shown<T> = std::result::Result<T, String>;
 
 fn shown<T>(result: Result<T>) -> Result<Shown<T>> {
     match result {
-        Err(Error::NotFound(problem) | Error::Invalid(problem)) => Ok(Err(problem)),
+        Err(error) if matches!(error.kind, ErrorKind::NotFound | ErrorKind::Invalid) => {
+            Ok(Err(with_hint(&error.message, error.hint)))
+        }
         other => other.map(Ok),
     }
 }
@@ -76,22 +78,22 @@ pub async fn pair(at: Access, frame: Frame, Query(choice): Query<Choice>) -> Res
         k,
         seed,
     } = choice;
-    let lens = Lens::open(
+    let loaded = LoadedModel::open(
         &at.app,
         &at.study,
-        Lens::model_behind(left.iter().chain(&right)),
+        LoadedModel::model_behind(left.iter().chain(&right)),
     )
     .await?;
     let mut drawn = if left.is_some() && right.is_some() {
         Vec::new()
     } else {
-        lens.any_images(3, seed).await?
+        loaded.any_images(3, seed).await?
     };
     drawn.retain(|name| ![&left, &right].contains(&&Some(name.clone())));
     let images = [left, right].map(|chosen| chosen.or_else(|| drawn.pop()).unwrap_or_default());
     let k = k.unwrap_or(USUAL_STATEMENTS);
     let description =
-        shown(describing::describe(&lens, &images[0], &images[1], k, &Watch::default()).await)?;
+        shown(describing::describe(&loaded, &images[0], &images[1], k, &Watch::default()).await)?;
     Html::of(PairPage {
         frame,
         images,
@@ -113,11 +115,11 @@ pub async fn group(
     let given = form_urlencoded::parse(request.query_string().as_bytes());
     let given = given.filter(|(name, value)| name == "image" && !value.is_empty());
     let mut images: Vec<String> = given.map(|(_, value)| value.into_owned()).collect();
-    let lens = Lens::open(&at.app, &at.study, Lens::model_behind(&images)).await?;
+    let loaded = LoadedModel::open(&at.app, &at.study, LoadedModel::model_behind(&images)).await?;
     if images.is_empty() {
-        images = lens.any_images(USUAL_GROUP, choice.seed).await?;
+        images = loaded.any_images(USUAL_GROUP, choice.seed).await?;
     }
-    let expressions = shown(describing::single_out(&lens, &images, &Watch::default()).await)?;
+    let expressions = shown(describing::single_out(&loaded, &images, &Watch::default()).await)?;
     Html::of(GroupPage {
         frame,
         images,

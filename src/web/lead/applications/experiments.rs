@@ -1,16 +1,17 @@
 //! The newest result of each experiment, and a way to run it again.
 
 use askama::Template;
-
-use super::charts;
-use crate::domain::preference::Basis;
-use crate::domain::run::{Run, RunState};
-use crate::services::applications::experiments::{
+use domain::question::preference::Basis;
+use domain::run::{Run, RunState};
+use services::jobs::{Finished, Job};
+use services::models::experiments::{
     OverlapExperiment, OverlapOutcome, SearchExperiment, SearchOutcome,
 };
-use crate::services::applications::preferences::{self, Row};
-use crate::services::jobs::{self, Finished, Job};
-use crate::services::{Result, models};
+use services::models::preferences::Row;
+use services::models::{preferences, stored};
+use services::{Result, jobs};
+
+use super::charts;
 use crate::web::format;
 use crate::web::lead::Frame;
 use crate::web::routing::{Access, Html};
@@ -35,7 +36,7 @@ pub async fn page(at: Access, frame: Frame) -> Result<Html> {
     let runs = jobs::list(&at.app, &at.study).await?;
     Html::of(ExperimentsPage {
         frame,
-        has_model: models::newest(&at.app, &at.study).await?.is_some(),
+        has_model: stored::newest(&at.app, &at.study).await?.is_some(),
         search: experiment::<SearchExperiment>(&at, &runs).await?,
         overlap: experiment::<OverlapExperiment>(&at, &runs).await?,
         preferences: preferences::table(&at.app, &at.study).await?,

@@ -8,9 +8,10 @@ pub mod search;
 mod search_address;
 
 use askama::Template;
+use services::Result;
+use services::models::stored;
 
 use super::Frame;
-use crate::services::{Result, models};
 use crate::web::routing::{Access, Html};
 
 #[derive(Template)]
@@ -21,7 +22,7 @@ struct NoModelPage<'a> {
 
 /// The page that stands in for any of these until the study has a model.
 async fn without_model(at: &Access, frame: &Frame) -> Result<Option<Html>> {
-    let newest = models::newest(&at.app, &at.study).await?;
+    let newest = stored::newest(&at.app, &at.study).await?;
     newest
         .is_none()
         .then(|| Html::of(NoModelPage { frame }))

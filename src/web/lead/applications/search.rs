@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use actix_web::HttpRequest;
 use askama::Template;
+use learning::describe::Direction;
+use learning::search::{Ordering, PAGE};
+use services::Result;
+use services::models::search::Found;
+use services::models::{Gallery, LoadedModel, search};
 
 use super::search_address::SearchAddress;
 use super::without_model;
-use crate::describe::Direction;
-use crate::search::{Ordering, PAGE};
-use crate::services::Result;
-use crate::services::applications::search::{self, Found};
-use crate::services::applications::{Gallery, Lens};
 use crate::web::format;
 use crate::web::lead::Frame;
 use crate::web::lead::frame::Pager;
@@ -25,7 +25,7 @@ const PATIENCE: Duration = Duration::from_millis(500);
 #[template(path = "lead/applications/search.html")]
 struct SearchPage {
     frame: Frame,
-    lens: Arc<Lens>,
+    loaded: Arc<LoadedModel>,
     address: SearchAddress,
     /// None while the images are being scored.
     found: Option<Found>,
@@ -37,15 +37,15 @@ pub async fn page(at: Access, frame: Frame, request: HttpRequest) -> Result<Html
         return Ok(page);
     }
     let address = SearchAddress::parse(request.query_string())?;
-    let lens = Arc::new(Lens::open(&at.app, &at.study, address.0.model()).await?);
-    let scoring = Gallery::start(&lens).await?;
+    let loaded = Arc::new(LoadedModel::open(&at.app, &at.study, address.0.model()).await?);
+    let scoring = Gallery::start(&loaded).await?;
     let found = match tokio::time::timeout(PATIENCE, scoring.gallery).await {
-        Ok(gallery) => Some(search::search(lens.clone(), gallery?, address.0.clone()).await?),
+        Ok(gallery) => Some(search::search(loaded.clone(), gallery?, address.0.clone()).await?),
         Err(_) => None,
     };
     Html::of(SearchPage {
         frame,
-        lens,
+        loaded,
         address,
         found,
         progress: scoring.watch.status().1,
@@ -56,10 +56,10 @@ impl SearchPage {
     /// Each attribute's name, with the words for less and for more of it.
     fn choices(&self) -> Vec<(&str, &str, &str)> {
         let both = self
-            .lens
+            .loaded
             .attributes
             .iter()
-            .zip(&self.lens.language.wordings);
+            .zip(&self.loaded.language.wordings);
         both.map(|(name, wording)| {
             (
                 name.as_str(),

@@ -2,14 +2,14 @@
 
 use std::str::FromStr;
 
+use domain::ids::RunId;
+use learning::describe::Direction;
+use learning::search::Ordering;
+use services::models::search::{Feedback, SearchRequest};
+use services::{Error, Result};
 use url::form_urlencoded;
 
 use super::address;
-use crate::describe::Direction;
-use crate::domain::ids::RunId;
-use crate::search::Ordering;
-use crate::services::applications::search::{Feedback, SearchRequest};
-use crate::services::{Error, Result};
 
 pub struct SearchAddress(pub SearchRequest);
 
@@ -123,7 +123,7 @@ fn number<T: FromStr>(name: &str, value: &str) -> Result<T> {
 }
 
 fn unusable(name: &str, why: &str) -> Error {
-    Error::Invalid(format!(
+    Error::invalid(format!(
         "In the address, \"{name}\" {why}. Check that all of it was copied."
     ))
 }

@@ -1,8 +1,9 @@
 //! An evaluation's figures as charts.
 
 use askama::Template;
+use learning::evaluation;
+use learning::evaluation::{Gain, MAX_K, Method, Report};
 
-use crate::learning::evaluation::{self, Gain, MAX_K, Method, Report};
 use crate::web::charts::{Bars, Chart, Estimate, Heat, Lines, Point, Unit};
 use crate::web::format;
 

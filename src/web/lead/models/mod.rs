@@ -3,18 +3,21 @@
 mod evaluation;
 
 use askama::Template;
+use domain::ids::RunId;
+use domain::run::{Run, RunState};
 pub use evaluation::EvaluationView;
+use learning::Route;
 use serde::Deserialize;
+use services::jobs::{Finished, Job};
+use services::models::examples::{Cases, Spectrum};
+use services::models::training::{Evaluate, Evaluated, RunComparison, Setup, Train};
+use services::models::{examples, training};
+use services::report::methods;
+use services::setup::studies;
+use services::{Error, Result, jobs};
+use vision::FeatureKind;
 
 use super::Frame;
-use crate::domain::ids::RunId;
-use crate::domain::run::{Run, RunState};
-use crate::learning::Route;
-use crate::services::jobs::{self, Finished, Job};
-use crate::services::showcase::{self, Cases, Spectrum};
-use crate::services::training::{self, Evaluate, Evaluated, RunComparison, Setup, Train};
-use crate::services::{Error, Result, methods, studies};
-use crate::vision::FeatureKind;
 use crate::web::charts::{Bars, Chart, Lines, Unit};
 use crate::web::format;
 use crate::web::routing::{Access, Html, Id, Query};
@@ -98,7 +101,7 @@ pub async fn one(at: Access, frame: Frame, Id(id): Id) -> Result<Html> {
         .find(|(run, _)| *run == id);
     let setup = asked
         .ok_or_else(|| {
-            Error::NotFound(format!(
+            Error::not_found(format!(
                 "The study has no finished model or evaluation {id}."
             ))
         })?
@@ -116,11 +119,11 @@ pub async fn one(at: Access, frame: Frame, Id(id): Id) -> Result<Html> {
         frame: frame.titled(format!("Run {id}: {}", setup.summary())),
         notes: methods::caveats(app, study).await?,
         spectra: match model {
-            Some(model) => showcase::spectra(app, study, model).await?,
+            Some(model) => examples::spectra(app, study, model).await?,
             None => Vec::new(),
         },
         cases: match &evaluated {
-            Some(evaluated) => showcase::cases(app, study, &evaluated.output).await?,
+            Some(evaluated) => examples::cases(app, study, &evaluated.output).await?,
             None => Cases::default(),
         },
         evaluation: evaluated.map(|evaluated| EvaluationView::new(evaluated.output.report)),
@@ -130,7 +133,7 @@ pub async fn one(at: Access, frame: Frame, Id(id): Id) -> Result<Html> {
 }
 
 #[derive(Deserialize)]
-pub struct Contest {
+pub struct CompareQuery {
     first: RunId,
     second: RunId,
 }
@@ -143,9 +146,9 @@ struct ComparisonPage {
     charts: [Chart; 2],
 }
 
-pub async fn compare(at: Access, frame: Frame, Query(contest): Query<Contest>) -> Result<Html> {
-    let first = jobs::result::<Evaluate>(&at.app, &at.study, contest.first).await?;
-    let second = jobs::result::<Evaluate>(&at.app, &at.study, contest.second).await?;
+pub async fn compare(at: Access, frame: Frame, Query(query): Query<CompareQuery>) -> Result<Html> {
+    let first = jobs::result::<Evaluate>(&at.app, &at.study, query.first).await?;
+    let second = jobs::result::<Evaluate>(&at.app, &at.study, query.second).await?;
     let names = first.output.setup.attribute_names();
     let mut by_k = Lines::new(
         "Held-out accuracy",

@@ -5,7 +5,8 @@ mod pages;
 
 use std::fmt::Write;
 
-use prominent::simulation::shoes::{self, ATTRIBUTES};
+use simulation::shoes;
+use simulation::shoes::ATTRIBUTES;
 
 use crate::support::{Project, SHOE_ATTRIBUTES};
 

@@ -1,0 +1,33 @@
+//! What would mend an error. The command line and the pages each say it in their own way.
+
+use crate::word_enum;
+
+word_enum! {
+    Hint {
+        AddTasks,
+        AllowMissingFiles,
+        CheckDataLocation,
+        ChooseArrayVariable,
+        ChooseDataFolder,
+        ChooseRanker,
+        CollectComparisons,
+        CollectVotes,
+        ConfirmNewVersion,
+        ConfirmSameMeaning,
+        ConnectProlific,
+        DraftOnProlific,
+        GetRelease,
+        GetSignInLink,
+        GiveArrayNames,
+        ImportScores,
+        ListLeads,
+        ListRuns,
+        ListStudies,
+        NameMturkColumns,
+        OpenStudy,
+        ResetPassword,
+        SetPublicUrl,
+        Train,
+        TrainStn,
+    }
+}

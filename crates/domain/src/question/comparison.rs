@@ -1,0 +1,113 @@
+//! Which of two images has more of an attribute. The rankers learn from these.
+
+use super::{
+    Aggregation, AnswerFile, ExportedAnswer, ImportedRow, Kind, Options, Spec, Wording, Words,
+};
+use crate::Invalid;
+use crate::ids::{AttributeId, ImageId};
+use crate::sampling::{Pool, in_turn};
+use crate::task::Subject;
+use crate::vocabulary::Vocabulary;
+
+pub struct Comparison;
+
+/// The stored answers, in their natural order.
+pub const SIDES: [&str; 3] = ["left", "same", "right"];
+
+const SPEC: Spec = Spec {
+    summary: "Which of two images has more of an attribute? It teaches the model each attribute.",
+    usual_judges: 5,
+    options: Options::Fixed(&SIDES),
+    shuffles_options: false,
+    is_ordinal: true,
+    aggregation: Aggregation::WorkerModel,
+    fastest_ms: 350,
+    attributes_needed: 1,
+    is_about_attributes: true,
+    needs_model: false,
+    file: AnswerFile {
+        name: "comparisons",
+        description: "Which image has more of an attribute: left, right or same",
+        columns: &["left", "right", "worker", "attribute", "answer"],
+        words: &[Words {
+            synonyms: &[("equal", "same"), ("similar", "same")],
+            ..Words::answer(&SIDES)
+        }],
+        order_column: None,
+        // Rankers learn well from one comparison a pair.
+        wants_all_judges: false,
+    },
+};
+
+impl Kind for Comparison {
+    fn spec(&self) -> &'static Spec {
+        &SPEC
+    }
+
+    fn prompt(&self, subject: &Subject, vocabulary: &Vocabulary, noun: &str) -> Wording {
+        let (label, help) = subject.attribute_wording(vocabulary);
+        Wording::new(format!("Which {noun} is more “{label}”?"), help)
+    }
+
+    fn option_wording(&self, option: &str, _: &Subject, _: &Vocabulary) -> Wording {
+        Wording::new(
+            if option == "same" {
+                "about the same"
+            } else {
+                option
+            },
+            "",
+        )
+    }
+
+    fn mirrored<'a>(&self, answer: &'a str) -> &'a str {
+        match answer {
+            "left" => "right",
+            "right" => "left",
+            _ => answer,
+        }
+    }
+
+    fn sample(&self, pool: &Pool, count: usize) -> Result<Vec<Subject>, Invalid> {
+        let attributes = pool.attributes.iter().enumerate();
+        let supplies = attributes.map(|(n, &id)| pool.pairs(Some(id), &format!("comparison {n}")));
+        Ok(in_turn(supplies.collect(), count))
+    }
+
+    fn named_subject(
+        &self,
+        images: &[ImageId],
+        attributes: &[AttributeId],
+        category: Option<&str>,
+    ) -> Result<Subject, Invalid> {
+        match (images, attributes, category) {
+            (&[a, b], &[attribute], None) if a != b => Ok(Subject::pair(a, b).about(attribute)),
+            _ => Err(Invalid(
+                "Name a comparison by two different images and one attribute.".into(),
+            )),
+        }
+    }
+
+    fn read_row(&self, row: &dyn ImportedRow) -> Result<(Subject, String), String> {
+        let (left, right) = row.pair()?;
+        let subject = Subject::pair(left, right).about(row.attribute("attribute")?.id);
+        let answer = row.word("answer")?;
+        let stored = if left < right {
+            answer
+        } else {
+            self.mirrored(answer)
+        };
+        Ok((subject, stored.into()))
+    }
+
+    fn write_row<'a>(&self, answer: &ExportedAnswer<'a>) -> Vec<&'a str> {
+        let [left, right] = answer.images;
+        vec![
+            left,
+            right,
+            answer.worker,
+            answer.attributes[0],
+            answer.value,
+        ]
+    }
+}

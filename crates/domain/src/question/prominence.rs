@@ -1,0 +1,83 @@
+//! Which difference between two images is the most noticeable. This is the paper's question.
+
+use super::{Aggregation, AnswerFile, ExportedAnswer, ImportedRow, Kind, Options, Spec, Wording};
+use crate::Invalid;
+use crate::ids::{AttributeId, ImageId};
+use crate::sampling::Pool;
+use crate::task::Subject;
+use crate::vocabulary::Vocabulary;
+
+pub struct Prominence;
+
+const SPEC: Spec = Spec {
+    summary: "Which difference in a pair stands out first? This is what the model learns.",
+    usual_judges: 7,
+    options: Options::Vocabulary,
+    shuffles_options: true,
+    is_ordinal: false,
+    aggregation: Aggregation::Majority,
+    fastest_ms: 600,
+    attributes_needed: 2,
+    is_about_attributes: false,
+    needs_model: false,
+    file: AnswerFile {
+        name: "votes",
+        description: "Each worker's choice of the difference that they noticed first in a pair",
+        columns: &["left", "right", "worker", "attribute"],
+        words: &[],
+        order_column: None,
+        // A pair's ground truth needs all its votes.
+        wants_all_judges: true,
+    },
+};
+
+impl Kind for Prominence {
+    fn spec(&self) -> &'static Spec {
+        &SPEC
+    }
+
+    fn prompt(&self, _: &Subject, _: &Vocabulary, _: &str) -> Wording {
+        Wording::new(
+            "Which difference do you notice first?",
+            "Go by your first impression.",
+        )
+    }
+
+    fn option_wording(&self, option: &str, _: &Subject, vocabulary: &Vocabulary) -> Wording {
+        match vocabulary.find(option) {
+            Ok(attribute) => Wording::new(&attribute.label, &attribute.help),
+            Err(_) => Wording::new(option, ""),
+        }
+    }
+
+    fn sample(&self, pool: &Pool, count: usize) -> Result<Vec<Subject>, Invalid> {
+        Ok(pool.pairs(None, "prominence").take(count).collect())
+    }
+
+    fn named_subject(
+        &self,
+        images: &[ImageId],
+        attributes: &[AttributeId],
+        category: Option<&str>,
+    ) -> Result<Subject, Invalid> {
+        match (images, attributes, category) {
+            (&[a, b], [], None) if a != b => Ok(Subject::pair(a, b)),
+            _ => Err(Invalid(
+                "Name a prominence task by two different images.".into(),
+            )),
+        }
+    }
+
+    fn read_row(&self, row: &dyn ImportedRow) -> Result<(Subject, String), String> {
+        let (left, right) = row.pair()?;
+        Ok((
+            Subject::pair(left, right),
+            row.attribute("attribute")?.name.clone(),
+        ))
+    }
+
+    fn write_row<'a>(&self, answer: &ExportedAnswer<'a>) -> Vec<&'a str> {
+        let [left, right] = answer.images;
+        vec![left, right, answer.worker, answer.value]
+    }
+}

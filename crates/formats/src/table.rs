@@ -1,0 +1,245 @@
+//! The one reader behind every import.
+//!
+//! ```text
+//! let table = Table::open("votes.csv", &bytes, &["left", "right"])?;
+//! let pairs = table.read(|row| Ok((row.find("left", &images)?, row.find("right", &images)?)))?;
+//! ```
+
+use std::borrow::Cow;
+use std::ops::ControlFlow;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::error::{FileError, quoted};
+use crate::formula::unguard;
+use crate::header::Header;
+use crate::input::Input;
+use crate::limits;
+use crate::limits::MOST_ROWS;
+use crate::names::{Names, fold};
+use crate::records::Record;
+use crate::text::composed;
+
+/// Longer names would not fit an index entry in PostgreSQL, and are surely a mistake.
+const LONGEST_NAME: usize = 500;
+
+pub struct Table<'a> {
+    file: &'a str,
+    input: Input<'a>,
+    wanted: &'a [&'a str],
+    header: Header,
+}
+
+/// How a file was understood, to show to the person who chose it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, ToSchema)]
+pub struct Layout {
+    /// Completes "The file is …".
+    pub form: String,
+    /// Absent where the form has no such row.
+    pub header_row: Option<usize>,
+    pub ignored_columns: Vec<String>,
+}
+
+impl<'a> Table<'a> {
+    /// Finds the header that has the `wanted` columns, which are given in lower case.
+    /// `file` is the name that messages use.
+    pub fn open(file: &'a str, bytes: &'a [u8], wanted: &'a [&'a str]) -> Result<Self, FileError> {
+        Self::stream(file, Input::Bytes(bytes), wanted)
+    }
+
+    /// As [`Self::open`], for a file that need not fit in memory.
+    pub fn stream(
+        file: &'a str,
+        input: Input<'a>,
+        wanted: &'a [&'a str],
+    ) -> Result<Self, FileError> {
+        let header = if file.ends_with(".jsonl") && input.size().is_ok_and(|size| size == 0) {
+            Header::assumed(wanted)
+        } else {
+            Header::find(input, wanted).map_err(|reason| {
+                FileError::whole(file, other_format(input).map_or(reason, String::from))
+            })?
+        };
+        Ok(Self {
+            file,
+            input,
+            wanted,
+            header,
+        })
+    }
+
+    /// Every row through `parse`, or every problem. A table with no rows gives an empty list.
+    pub fn read<T>(
+        &self,
+        mut parse: impl FnMut(&Row) -> Result<T, String>,
+    ) -> Result<Vec<T>, FileError> {
+        let (mut rows, mut error) = (Vec::new(), FileError::none(self.file));
+        let Header {
+            container,
+            line,
+            names,
+            ..
+        } = &self.header;
+        let room = container
+            .room(self.input)
+            .map_err(|cause| self.refuse(cause.to_string()))?;
+        let scanned = container.scan(self.input, &room, &mut |record| {
+            // Files that were joined end to end repeat their header.
+            if record.line <= *line || record.cells().eq(names) {
+                return ControlFlow::Continue(());
+            }
+            let row = Row {
+                table: self,
+                record,
+            };
+            match row.check_shape().and_then(|()| parse(&row)) {
+                Ok(value) => rows.push(value),
+                Err(reason) => error.add(record.line, reason),
+            }
+            match error.stopped_at.is_some() || rows.len() > MOST_ROWS {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
+            }
+        });
+        scanned.map_err(|cause| self.refuse(cause.to_string()))?;
+        if rows.len() > MOST_ROWS {
+            return Err(self.refuse(limits::too_many_rows()));
+        }
+        error.check().map(|()| rows)
+    }
+
+    pub fn layout(&self) -> Layout {
+        Layout {
+            form: self.header.container.describe(),
+            header_row: Some(self.header.line).filter(|&line| line > 0),
+            ignored_columns: self.other_columns().map(|(_, name)| name).collect(),
+        }
+    }
+
+    /// The name of what separates its cells, if it is plain text.
+    pub fn separator(&self) -> Option<&'static str> {
+        self.header.container.separator()
+    }
+
+    /// Only what a spreadsheet may open is guarded against formulas.
+    fn unguarded<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        match self.header.container.is_sheet_like() {
+            true => unguard(text),
+            false => Cow::Borrowed(text),
+        }
+    }
+
+    /// The columns that were not asked for by name, with their positions for [`Row::at`].
+    pub fn other_columns(&self) -> impl Iterator<Item = (usize, String)> {
+        let others = self.header.others();
+        others.map(|(position, name)| (position, self.unguarded(name).into_owned()))
+    }
+
+    /// The position of a column that the file need not have.
+    pub fn optional_column(&self, column: &str) -> Option<usize> {
+        let mut others = self.header.others();
+        others
+            .find(|(_, name)| fold(name) == column)
+            .map(|(position, _)| position)
+    }
+
+    pub fn refuse(&self, reason: impl Into<String>) -> FileError {
+        FileError::whole(self.file, reason)
+    }
+}
+
+/// One row of data. Its errors are sentences, to which the table adds the file and the row.
+pub struct Row<'a> {
+    table: &'a Table<'a>,
+    record: &'a Record,
+}
+
+impl Row<'_> {
+    /// What the cell names among `known`.
+    pub fn find<T: Copy + PartialEq>(&self, column: &str, known: &Names<T>) -> Result<T, String> {
+        known.find(&self.text(column)?)
+    }
+
+    /// A name of the file's own, such as a worker's: short, and on one line.
+    pub fn name(&self, column: &str) -> Result<String, String> {
+        let name = composed(&self.text(column)?).into_owned();
+        if name.len() > LONGEST_NAME || name.contains(char::is_control) {
+            return Err(format!(
+                "the {column} {} must be one line of at most {LONGEST_NAME} bytes, with no \
+                 control characters.",
+                quoted(&name)
+            ));
+        }
+        Ok(name)
+    }
+
+    /// Free text as it was typed, without spaces around it. It may not be empty.
+    pub fn text(&self, column: &str) -> Result<Cow<'_, str>, String> {
+        let asked = self.table.wanted.iter().position(|name| *name == column);
+        let asked = asked.expect("only columns that the table was opened with are read");
+        match self.at(self.table.header.positions[asked]) {
+            "" => Err(format!(
+                "the column \"{column}\" is empty. Fill it in or remove the row."
+            )),
+            cell if cell.contains('\0') => Err(format!(
+                "the column \"{column}\" holds a NUL character. Remove it."
+            )),
+            cell => Ok(self.table.unguarded(cell)),
+        }
+    }
+
+    /// The text at a position, as it was typed. It may be empty.
+    pub fn typed(&self, position: usize) -> Cow<'_, str> {
+        self.table.unguarded(self.at(position))
+    }
+
+    pub fn at(&self, position: usize) -> &str {
+        self.record.cell(position)
+    }
+
+    /// The cells up to the last that holds anything.
+    pub fn width(&self) -> usize {
+        self.record.width()
+    }
+
+    /// The row's line in the file, from 1.
+    pub fn number(&self) -> usize {
+        self.record.line
+    }
+
+    fn check_shape(&self) -> Result<(), String> {
+        if self.record.runaway_quote {
+            return Err("a quotation mark opens a cell and nothing closes it. \
+                 Close it, or write it twice inside a quoted cell."
+                .to_owned());
+        }
+        let (cells, columns) = (self.record.width(), self.table.header.names.len());
+        // In a workbook, a cell beside the table is a note and has shifted nothing.
+        if let Some(separator) = self.table.separator().filter(|_| cells > columns) {
+            return Err(format!(
+                "there are {cells} cells under {columns} column names. \
+                 Put quotation marks around a value that holds a {separator}."
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// What a file with no header really is, where its first bytes tell.
+fn other_format(input: Input) -> Option<&'static str> {
+    let start = input.start().ok()?;
+    let is_read = [&b"PK\x03\x04"[..], b"PAR1", b"\xff\xfe", b"\xfe\xff"];
+    if start.starts_with(b"\xd0\xcf\x11\xe0") {
+        Some("this is an old or password-protected Excel file. Save it as plain xlsx or CSV.")
+    } else if crate::arrays::is_array_file(input) {
+        Some("this is a NumPy or MATLAB file, which can hold only features.")
+    } else if start.contains(&0) && !is_read.iter().any(|magic| start.starts_with(magic)) {
+        Some("this is a binary file, or UTF-16 with no byte-order mark. Save it as CSV in UTF-8.")
+    } else {
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests;

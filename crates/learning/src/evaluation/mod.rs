@@ -1,0 +1,137 @@
+//! Cross-validation of the models and baselines, and the figures drawn from it.
+//!
+//! Invariant: every figure comes from predictions for pairs whose two images, and whose images'
+//! groups, had no part in fitting anything. Ties are shared, never broken by position.
+
+mod credit;
+mod cross_validation;
+mod curve;
+mod diagnostics;
+mod interval;
+mod method;
+mod report;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+pub use credit::credit;
+pub use cross_validation::{CrossValidation, Fold};
+pub use interval::{Estimate, PairFigures};
+pub use method::Method;
+pub use report::*;
+
+use crate::{Inputs, Labels, LearnError, Meter, Recipe};
+
+/// Accuracy is reported for k = 1 to this.
+pub const MAX_K: usize = 5;
+
+/// A report, and the k = 1 credit of each pair under its model, for tests between two runs.
+pub struct Evaluation {
+    pub report: Report,
+    pub credits: Vec<Option<f64>>,
+    /// Each pair's predicted attribute, in the last fold that tested it.
+    pub predictions: Vec<Option<usize>>,
+}
+
+/// Cross-validates the recipe's model and every baseline. `auto` is evaluated beside `paper`.
+pub fn evaluate(
+    labels: &Labels,
+    names: &[String],
+    inputs: &Inputs,
+    recipe: &Recipe,
+    folds: Option<usize>,
+    meter: Meter,
+) -> Result<Evaluation, LearnError> {
+    let validation = CrossValidation::run(labels, inputs, recipe, folds, meter.part(0.9))?;
+    let figures = PairFigures::new(labels);
+    let model = Method::from(recipe.model);
+
+    let (mut methods, mut credits) = (BTreeMap::new(), BTreeMap::new());
+    for method in validation.methods() {
+        let result = match validation.lacking(method) {
+            Some(reason) => MethodResult::skipped(reason),
+            None => {
+                let by_k: [_; MAX_K] =
+                    std::array::from_fn(|index| validation.credits(labels, method, index + 1));
+                let result =
+                    MethodResult::measured(by_k.each_ref().map(|credits| figures.share(credits)));
+                credits.extend(by_k.into_iter().next().map(|first| (method, first)));
+                result
+            }
+        };
+        methods.insert(method, result);
+    }
+
+    let at_one = |method: &Method| methods[method].accuracy.map_or(0.0, |accuracy| accuracy[0]);
+    let baselines = credits
+        .keys()
+        .copied()
+        .filter(|method| method.is_baseline());
+    let strongest_baseline = baselines
+        .max_by(|a, b| at_one(a).total_cmp(&at_one(b)))
+        .unwrap_or(Method::MostCommon);
+    let mut contests = vec![(model, strongest_baseline)];
+    if model == Method::Auto {
+        contests.extend([
+            (Method::Paper, strongest_baseline),
+            (Method::Auto, Method::Paper),
+        ]);
+    }
+    let paired_test = |(method, against)| PairedTest {
+        method,
+        against,
+        gain: figures.gain(&credits[&method], &credits[&against]),
+    };
+
+    let tested_pairs = credits[&model].iter().flatten().count();
+    let rankers = diagnostics::ranker_tallies(&validation, labels);
+    let ranker_accuracy = diagnostics::ratio(
+        rankers.iter().map(|t| t.0).sum(),
+        rankers.iter().map(|t| t.1).sum(),
+    );
+    let confusion = diagnostics::confusion(&validation, labels, model);
+    let judge_agreement = diagnostics::judge_agreement(labels, &figures);
+    let models = validation.methods().filter(|method| !method.is_baseline());
+    let report = Report {
+        folds: validation.fold_count(),
+        repeats: validation.plan.splits.len(),
+        fold_source: validation.plan.source,
+        tested_pairs,
+        discarded_pairs: labels.pairs.len() - tested_pairs,
+        ranker_accuracy,
+        ranker_accuracy_reason: ranker_accuracy.is_none().then(|| NO_COMPARISONS.into()),
+        model,
+        strongest_baseline,
+        paired_tests: contests.into_iter().map(paired_test).collect(),
+        attributes: diagnostics::by_attribute(names, &confusion, &rankers),
+        confusion,
+        calibration: models
+            .map(|method| {
+                (
+                    method,
+                    diagnostics::calibration(&validation, labels, method),
+                )
+            })
+            .collect(),
+        judge_agreement,
+        judge_agreement_reason: judge_agreement.is_none().then(|| ONE_JUDGE.into()),
+        learning_curve: curve::learning_curve(
+            &validation,
+            labels,
+            &credits[&model],
+            recipe.seed,
+            meter.part(0.1),
+        )?,
+        methods,
+    };
+    let credits = credits.remove(&model).unwrap_or_default();
+    Ok(Evaluation {
+        report,
+        credits,
+        predictions: validation.predictions(labels, model),
+    })
+}
+
+const NO_COMPARISONS: &str = "No held-out fold has a comparison that orders two of its images.";
+const ONE_JUDGE: &str = "No pair has votes from two judges.";

@@ -1,0 +1,180 @@
+//! What the worker's page starts from. Nothing here writes.
+
+use domain::ids::WorkerId;
+use domain::link::{EntryQuery, Platform};
+use domain::question::Question;
+use domain::showing::{Batch, Role, Showing};
+use domain::study::Study;
+use domain::task::Purpose;
+use domain::{image, seed};
+use serde::Serialize;
+use store::Conn;
+
+use super::leasing::find_link;
+use super::onboarding;
+use super::present::Presenter;
+use super::views::{ConsentView, PracticeView, TaskView};
+use crate::{App, Error, Result};
+
+/// Previews are shuffled as for this worker, who does not exist.
+const NOBODY: WorkerId = WorkerId(0);
+const PREVIEW_TASKS_PER_QUESTION: i64 = 3;
+
+#[derive(Debug)]
+pub struct WorkerPage {
+    pub instructions: String,
+    pub glossary: Vec<GlossaryEntry>,
+    pub ask_feedback: bool,
+    pub mode: Mode,
+}
+
+#[derive(Debug)]
+pub struct GlossaryEntry {
+    pub label: String,
+    pub help: String,
+    pub example_urls: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "mode", rename_all = "snake_case")]
+pub enum Mode {
+    Work {
+        key: String,
+        platform: Platform,
+        /// The page still works then, for those in mid-batch.
+        revoked: bool,
+    },
+    /// A direct link that was opened without a worker's id.
+    AskId,
+    /// A fixed task for someone who has not accepted the work.
+    GoldTask { task: Option<TaskView> },
+    /// The lead's walk through every step, played out in the browser alone.
+    Preview {
+        consent: Option<ConsentView>,
+        practice: Option<PracticeView>,
+        comprehension_answers: Vec<String>,
+        tasks: Vec<TaskView>,
+    },
+}
+
+pub async fn entry_page(
+    app: &App,
+    key: &str,
+    query: &EntryQuery,
+    mturk_origins: &[String],
+) -> Result<WorkerPage> {
+    let mut conn = app.db.connect().await?;
+    let link = find_link(&mut conn, key).await?;
+    let study = store::studies::get(&mut conn, link.study_id).await?;
+    let mode = if link.is_preview(query) {
+        Mode::GoldTask {
+            task: fixed_example(&mut conn, &study, &link.questions()).await?,
+        }
+    } else if link.lacks_id(query) {
+        Mode::AskId
+    } else {
+        link.arrival(query, mturk_origins)?;
+        Mode::Work {
+            key: link.key,
+            platform: link.platform,
+            revoked: link.revoked,
+        }
+    };
+    page(&mut conn, study, mode).await
+}
+
+pub async fn preview_page(app: &App, key: &str) -> Result<WorkerPage> {
+    let mut conn = app.db.connect().await?;
+    let study = store::studies::by_preview_key(&mut conn, key).await?;
+    let study = study.ok_or_else(|| {
+        Error::not_found("This link does not lead to a preview. Check that you copied all of it.")
+    })?;
+    let mode = Mode::Preview {
+        consent: onboarding::consent_text(&mut conn, &study).await?,
+        practice: onboarding::practice(&mut conn, &study, Question::ALL, NOBODY, 0).await?,
+        comprehension_answers: study
+            .settings
+            .comprehension
+            .iter()
+            .map(|q| q.answer.clone())
+            .collect(),
+        tasks: preview_tasks(&mut conn, &study).await?,
+    };
+    page(&mut conn, study, mode).await
+}
+
+async fn fixed_example(
+    conn: &mut Conn,
+    study: &Study,
+    questions: &[Question],
+) -> Result<Option<TaskView>> {
+    let Some(task) = store::tasks::first_of(conn, study.id, questions, 1)
+        .await?
+        .into_iter()
+        .next()
+    else {
+        return Ok(None);
+    };
+    let showing = Showing::new(&task, NOBODY, Role::Work, false);
+    Ok(Some(
+        Presenter::load(conn, study, vec![task])
+            .await?
+            .view("example".into(), &showing),
+    ))
+}
+
+/// A short batch of each question, with the checks that the study has turned on.
+async fn preview_tasks(conn: &mut Conn, study: &Study) -> Result<Vec<TaskView>> {
+    let all_gold = store::gold::list(conn, study.id, Purpose::Gold).await?;
+    let mut tasks =
+        store::tasks::first_of(conn, study.id, Question::ALL, PREVIEW_TASKS_PER_QUESTION).await?;
+    let mut showings = Vec::new();
+    for work in tasks.chunk_by(|a, b| a.question == b.question) {
+        let of_question = all_gold
+            .iter()
+            .filter(|gold| gold.task.question == work[0].question && !gold.task.withdrawn);
+        let gold: Vec<_> = of_question
+            .take(study.settings.gold_tasks.min(1) as usize)
+            .cloned()
+            .collect();
+        let attention_checks = study.settings.attention_checks.min(1) as usize;
+        let batch = Batch {
+            worker: NOBODY,
+            work,
+            gold: &gold,
+            earlier: &[],
+            repeats: 0,
+            attention_checks,
+        };
+        showings.extend(batch.arrange(&mut seed::rng(0, "preview")));
+    }
+    tasks.extend(all_gold.into_iter().map(|gold| gold.task));
+    let presenter = Presenter::load(conn, study, tasks).await?;
+    Ok(showings
+        .iter()
+        .enumerate()
+        .map(|(n, showing)| presenter.view(format!("preview-{n}"), showing))
+        .collect())
+}
+
+async fn page(conn: &mut Conn, study: Study, mode: Mode) -> Result<WorkerPage> {
+    let vocabulary = store::attributes::vocabulary(conn, study.id).await?;
+    let explained = vocabulary
+        .active()
+        .filter(|a| !a.help.is_empty() || !a.examples.is_empty());
+    let glossary = explained.map(|attribute| GlossaryEntry {
+        label: attribute.label.clone(),
+        help: attribute.help.clone(),
+        example_urls: attribute
+            .examples
+            .iter()
+            .map(|display| image::url(display))
+            .collect(),
+    });
+    Ok(WorkerPage {
+        instructions: study.settings.instructions,
+        glossary: glossary.collect(),
+        ask_feedback: study.settings.ask_feedback,
+        mode,
+    })
+}

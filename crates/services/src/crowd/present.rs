@@ -1,0 +1,72 @@
+//! Turning tasks into what a worker reads and sees.
+
+use std::collections::HashMap;
+
+use domain::ids::{ImageId, TaskId};
+use domain::image;
+use domain::question::Wording;
+use domain::showing::{Role, Showing};
+use domain::study::Study;
+use domain::task::Task;
+use domain::vocabulary::Vocabulary;
+use store::Conn;
+
+use super::views::{OptionView, TaskView};
+use crate::Result;
+
+pub struct Presenter<'s> {
+    study: &'s Study,
+    vocabulary: Vocabulary,
+    tasks: HashMap<TaskId, Task>,
+    displays: HashMap<ImageId, String>,
+}
+
+impl<'s> Presenter<'s> {
+    pub async fn load(conn: &mut Conn, study: &'s Study, tasks: Vec<Task>) -> Result<Self> {
+        let images = Vec::from_iter(tasks.iter().flat_map(|task| task.images(false)));
+        Ok(Self {
+            study,
+            vocabulary: store::attributes::vocabulary(conn, study.id).await?,
+            tasks: tasks.into_iter().map(|task| (task.id, task)).collect(),
+            displays: HashMap::from_iter(store::images::displays(conn, &images).await?),
+        })
+    }
+
+    pub fn view(&self, id: String, showing: &Showing) -> TaskView {
+        let task = &self.tasks[&showing.task_id];
+        let (kind, subject) = (task.question.kind(), &task.subject);
+        let option = |id: &String| {
+            // Changing sides must not change what a button says.
+            let shown = showing.meaning(id).map(|stored| match showing.swapped {
+                true => kind.mirrored(stored),
+                false => stored,
+            });
+            let Wording { text, help } =
+                kind.option_wording(shown.unwrap_or(id), subject, &self.vocabulary);
+            OptionView {
+                id: id.clone(),
+                label: text,
+                help,
+            }
+        };
+        let prompt = match (showing.role, showing.accepted_options().first()) {
+            (Role::Attention, Some(asked_for)) => Wording::new(
+                format!("Attention check: choose “{}”.", option(asked_for).label),
+                "Choose it whatever the images show.",
+            ),
+            _ => kind.prompt(subject, &self.vocabulary, &self.study.settings.noun),
+        };
+        let images = task.images(showing.swapped);
+        TaskView {
+            id,
+            question: task.question,
+            prompt: prompt.text,
+            hint: prompt.help,
+            images: images
+                .iter()
+                .map(|id| image::url(&self.displays[id]))
+                .collect(),
+            options: showing.options.iter().map(option).collect(),
+        }
+    }
+}

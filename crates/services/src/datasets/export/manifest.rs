@@ -1,0 +1,141 @@
+//! `manifest.json`: what an export holds, and how it was collected.
+
+use std::collections::BTreeMap;
+
+use chrono::NaiveDate;
+use domain::dataset::Split;
+use domain::question::Question;
+use domain::worker::Source;
+use formats::writer::Column;
+use serde::{Deserialize, Serialize};
+
+use super::roster::Roster;
+
+pub(super) const FORMAT: &str = "prominent-export";
+const FORMAT_VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Manifest {
+    pub format: String,
+    pub format_version: u32,
+    pub study: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub release: Option<Publication>,
+    pub noun: String,
+    pub vocabulary: Vec<Word>,
+    pub images: usize,
+    /// How many. The table `folds` has each image's.
+    pub folds: i32,
+    pub splits: Splits,
+    /// The study's number of judges for each question.
+    pub judges: BTreeMap<Question, i32>,
+    /// The questions that have answers.
+    pub questions: BTreeMap<Question, QuestionCounts>,
+    /// What made the predictions.
+    pub model: Option<String>,
+    /// What was left out, and why.
+    pub notes: Vec<String>,
+    pub files: BTreeMap<String, ExportedFile>,
+}
+
+/// What a release says about itself.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Publication {
+    pub name: String,
+    pub date: NaiveDate,
+    pub licence: Option<String>,
+    pub authors: Option<String>,
+    pub description: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Word {
+    pub name: String,
+    pub label: String,
+    pub help: String,
+    pub retired: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Splits {
+    pub source: SplitSource,
+    pub images: BTreeMap<Split, usize>,
+    /// Those with votes.
+    pub pairs: BTreeMap<Split, usize>,
+    /// Voted pairs whose two images lie in different splits, and which are in none.
+    pub crossing_pairs: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SplitSource {
+    /// The study's own folds, to which every pair keeps.
+    Folds,
+    /// Sets of images that no pair connects.
+    Components,
+    /// A division that cuts as few pairs as could be found.
+    Cut,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct QuestionCounts {
+    pub tasks: usize,
+    pub answers: usize,
+    pub workers: usize,
+    /// Answers by what produced them.
+    pub sources: BTreeMap<Source, usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ExportedFile {
+    /// For a table.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows: Option<usize>,
+    pub bytes: u64,
+    pub sha256: String,
+    /// The file's own header has them.
+    #[serde(skip)]
+    pub columns: Vec<Column>,
+}
+
+impl Manifest {
+    pub(super) fn new(roster: &Roster) -> Self {
+        let (study, mut images) = (&roster.study, BTreeMap::new());
+        for &split in &roster.splits {
+            *images.entry(split).or_default() += 1;
+        }
+        let words = roster.vocabulary.0.iter().cloned().map(|attribute| Word {
+            name: attribute.name,
+            label: attribute.label,
+            help: attribute.help,
+            retired: attribute.retired,
+        });
+        let judges = |&question| (question, study.settings.judges_for(question));
+        Self {
+            format: FORMAT.into(),
+            format_version: FORMAT_VERSION,
+            study: study.name.clone(),
+            release: None,
+            noun: study.settings.noun.clone(),
+            vocabulary: words.collect(),
+            images: roster.images.len(),
+            folds: study.folds,
+            splits: Splits {
+                source: roster.split_source,
+                images,
+                pairs: BTreeMap::new(),
+                crossing_pairs: 0,
+            },
+            judges: Question::ALL.iter().map(judges).collect(),
+            questions: BTreeMap::new(),
+            model: None,
+            notes: Vec::new(),
+            files: BTreeMap::new(),
+        }
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let text = serde_json::to_string_pretty(self).expect("every key is text");
+        (text + "\n").into_bytes()
+    }
+}

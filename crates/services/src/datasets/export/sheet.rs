@@ -1,0 +1,125 @@
+//! A table being written, in one format or several.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use domain::dataset::Format;
+use formats::writer::{Cell, Column, TableWriter};
+use ring::digest::{Context, SHA256};
+
+use super::ExportedFile;
+
+/// It keeps its first error for [`Sheet::finish`], as rows come in a stream. Files are made at
+/// the first row.
+pub struct Sheet {
+    folder: PathBuf,
+    names: Vec<(String, Format)>,
+    columns: Vec<Column>,
+    writers: io::Result<Vec<TableWriter<Hashed<File>>>>,
+    rows: usize,
+}
+
+impl Sheet {
+    pub(super) fn new(folder: &Path, stem: &str, formats: &[Format], columns: Vec<Column>) -> Self {
+        let name = |&format: &Format| (format!("{stem}.{format}"), format);
+        Self {
+            folder: folder.to_owned(),
+            names: formats.iter().map(name).collect(),
+            columns,
+            writers: Ok(Vec::new()),
+            rows: 0,
+        }
+    }
+
+    /// Has it written even with no rows, for scripts that rely on its being there.
+    pub fn always(mut self) -> Self {
+        self.open();
+        self
+    }
+
+    pub fn row(&mut self, cells: &[Cell]) {
+        self.open();
+        self.rows += 1;
+        let mut writers = self.writers.iter_mut().flatten();
+        if let Err(error) = writers.try_for_each(|writer| writer.row(cells)) {
+            self.writers = Err(error);
+        }
+    }
+
+    pub(super) fn finish(self) -> io::Result<Vec<(String, ExportedFile)>> {
+        let finish = |(writer, (name, _)): (TableWriter<Hashed<File>>, _)| {
+            let file = ExportedFile {
+                rows: Some(self.rows),
+                columns: self.columns.clone(),
+                ..writer.finish()?.describe()
+            };
+            Ok((name, file))
+        };
+        self.writers?
+            .into_iter()
+            .zip(self.names)
+            .map(finish)
+            .collect()
+    }
+
+    fn open(&mut self) {
+        if self.writers.as_ref().is_ok_and(Vec::is_empty) {
+            let open = |(name, format): &(String, Format)| {
+                TableWriter::new(
+                    Hashed::create(&self.folder.join(name))?,
+                    *format,
+                    &self.columns,
+                )
+            };
+            self.writers = self.names.iter().map(open).collect();
+        }
+    }
+}
+
+/// Takes the checksum of what passes through, which saves reading it again.
+pub struct Hashed<W> {
+    out: W,
+    /// Twice as fast as `sha2` on a processor without SHA instructions.
+    hasher: Context,
+    bytes: u64,
+}
+
+impl Hashed<File> {
+    pub fn create(path: &Path) -> io::Result<Self> {
+        fs::create_dir_all(path.parent().unwrap_or(path))?;
+        Ok(Self::new(File::create_new(path)?))
+    }
+}
+
+impl<W> Hashed<W> {
+    pub fn new(out: W) -> Self {
+        Self {
+            out,
+            hasher: Context::new(&SHA256),
+            bytes: 0,
+        }
+    }
+
+    pub fn describe(self) -> ExportedFile {
+        ExportedFile {
+            rows: None,
+            bytes: self.bytes,
+            sha256: hex::encode(self.hasher.finish()),
+            columns: Vec::new(),
+        }
+    }
+}
+
+impl<W: Write> Write for Hashed<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.out.write(bytes)?;
+        self.hasher.update(&bytes[..written]);
+        self.bytes += written as u64;
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}

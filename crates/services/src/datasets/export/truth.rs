@@ -1,0 +1,161 @@
+//! The tables about prominence pairs: the pairs, their rankings and their soft labels.
+
+use std::collections::{BTreeMap, HashMap};
+
+use blobs::{Blobs, Shelf};
+use domain::dataset::Split;
+use domain::ids::ImageId;
+use domain::image::Image;
+use domain::task::Subject;
+use formats::writer::Cell;
+use formats::writer::Kind::{Integer, Number, Picture, Text};
+use stats::ranking;
+use stats::ranking::Ranked;
+use store::exports::AnsweredTask;
+
+use super::folder::Draft;
+use super::manifest::Splits;
+use super::roster::Roster;
+use super::sheet::Sheet;
+use crate::stored_files::unreadable_image;
+use crate::{Error, Result};
+
+pub(super) struct Truth<'a> {
+    roster: &'a Roster,
+    positions: HashMap<&'a str, usize>,
+    pair_sheet: Sheet,
+    rankings: Sheet,
+    soft_labels: Sheet,
+    by_split: BTreeMap<Split, Sheet>,
+    pictures: Option<&'a Blobs>,
+    /// Why an image could not be read.
+    failure: Option<Error>,
+    pairs: Vec<(i64, ImageId, ImageId)>,
+    voted: BTreeMap<Option<Split>, usize>,
+}
+
+impl<'a> Truth<'a> {
+    /// With `pictures`, the files `by_split` hold the images as workers saw them.
+    pub fn begin(
+        draft: &Draft,
+        roster: &'a Roster,
+        by_split: bool,
+        pictures: Option<&'a Blobs>,
+    ) -> Self {
+        let names = || roster.vocabulary.0.iter().map(|a| a.name.as_str());
+        let columns = |own| {
+            let pair = vec![Text.named("left"), Text.named("right")];
+            [pair, own, vec![Integer.named("task"), Text.named("split")]].concat()
+        };
+        let ranking = vec![
+            Text.named("attribute"),
+            Integer.named("votes"),
+            Integer.named("rank"),
+        ];
+        let mut labels = vec![Integer.named("votes"), Text.named("label")];
+        labels.extend(names().map(|name| Number.named(format!("share_{name}"))));
+        let mut ready = columns(labels.clone());
+        if pictures.is_some() {
+            ready.extend([Picture.named("left_image"), Picture.named("right_image")]);
+        }
+        let splits = Split::ALL.iter().filter(|_| by_split);
+        let split_sheet = |&split| {
+            (
+                split,
+                draft.parquet_sheet(&format!("data/{split}"), ready.clone()),
+            )
+        };
+        Self {
+            roster,
+            positions: names().zip(0..).collect(),
+            pair_sheet: draft.sheet("pairs", columns(Vec::new())),
+            rankings: draft.sheet("ground_truth", columns(ranking)).always(),
+            soft_labels: draft.sheet("soft_labels", columns(labels)),
+            by_split: splits.map(split_sheet).collect(),
+            pictures,
+            failure: None,
+            pairs: Vec::new(),
+            voted: BTreeMap::new(),
+        }
+    }
+
+    pub fn add(&mut self, number: i64, subject: &Subject, task: &AnsweredTask) {
+        // A task with neither judges nor votes exists only as an example.
+        let is_asked = task.judges > 0 || !task.answers.is_empty();
+        let Some((left, right)) = subject.as_pair().filter(|_| is_asked) else {
+            return;
+        };
+        let (roster, split) = (self.roster, self.roster.split_of(subject));
+        let images = [left, right].map(|id| roster.image(id));
+        let [l, r] = images.map(|image| Cell::Text(&image.name));
+        let (n, s) = (
+            Cell::Integer(number),
+            split.map_or(Cell::Empty, |s| Cell::Text(s.as_str())),
+        );
+        self.pairs.push((number, left, right));
+        self.pair_sheet.row(&[l, r, n, s]);
+        if task.answers.is_empty() {
+            return;
+        }
+        *self.voted.entry(split).or_default() += 1;
+
+        let ranked = ranking::rank(
+            task.answers
+                .iter()
+                .map(|value| self.positions[value.as_str()]),
+        );
+        let name = |ranked: &Ranked| Cell::Text(&roster.vocabulary.0[ranked.option].name);
+        let tied = ranked.get(1).is_some_and(|second| second.rank == 1);
+        let label = if tied { Cell::Empty } else { name(&ranked[0]) };
+        let mut shares = vec![Cell::Number(0.0); self.positions.len()];
+        for one in &ranked {
+            let [votes, rank] = [one.votes, one.rank].map(|count| Cell::Integer(count as i64));
+            self.rankings.row(&[l, r, name(one), votes, rank, n, s]);
+            shares[one.option] = Cell::Number(one.votes as f64 / task.answers.len() as f64);
+        }
+        let votes = Cell::Integer(task.answers.len() as i64);
+        let row = [&[l, r, votes, label][..], &shares, &[n, s]].concat();
+        self.soft_labels.row(&row);
+
+        let Some(sheet) = split.and_then(|split| self.by_split.get_mut(&split)) else {
+            return;
+        };
+        let read = |blobs: &Blobs, image: &Image| {
+            let bytes = blobs.get(Shelf::Display, &image.display);
+            bytes.map_err(|cause| unreadable_image(&image.name, cause))
+        };
+        let pictures = self
+            .pictures
+            .map(|blobs| images.map(|image| read(blobs, image)));
+        match pictures {
+            None => sheet.row(&row),
+            Some([Ok(left), Ok(right)]) => {
+                sheet.row(&[&row[..], &[Cell::Picture(&left), Cell::Picture(&right)]].concat())
+            }
+            Some([Err(error), _] | [_, Err(error)]) => {
+                self.failure = Some(error);
+                self.by_split.clear();
+            }
+        }
+    }
+
+    /// Returns the pairs with their task numbers.
+    pub fn finish(
+        mut self,
+        draft: &mut Draft,
+        splits: &mut Splits,
+    ) -> Result<Vec<(i64, ImageId, ImageId)>> {
+        self.failure.map_or(Ok(()), Err)?;
+        let sheets = [self.pair_sheet, self.rankings, self.soft_labels].into_iter();
+        sheets
+            .chain(self.by_split.into_values())
+            .try_for_each(|sheet| draft.close(sheet))?;
+        splits.crossing_pairs = self.voted.remove(&None).unwrap_or(0);
+        let inside = self
+            .voted
+            .into_iter()
+            .filter_map(|(split, pairs)| Some((split?, pairs)));
+        splits.pairs = inside.collect();
+        Ok(self.pairs)
+    }
+}

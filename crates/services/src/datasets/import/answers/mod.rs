@@ -1,0 +1,119 @@
+//! Answers that were collected elsewhere. Each counts, even past its task's judges.
+
+mod gathered;
+mod plan;
+mod reader;
+mod storing;
+
+use domain::dataset::ADDED_COLUMNS;
+use domain::question::Question;
+use domain::study::Study;
+use domain::text::folded;
+use formats::Layout;
+pub(super) use gathered::Gathered;
+use plan::Plan;
+use reader::AnswerReader;
+use store::bulk::Bulk;
+use storing::Storing;
+use tokio::runtime::Handle;
+
+use super::{Changes, Import, Imported, Known};
+use crate::{Actor, App, Result};
+
+pub(super) async fn from_table(
+    app: &App,
+    actor: &Actor,
+    study: &Study,
+    question: Question,
+    request: &Import,
+) -> Result<Imported> {
+    let source = request.clone();
+    import(
+        app,
+        actor,
+        study,
+        question,
+        request,
+        move |known, gathered, _| {
+            let table = source.table()?;
+            let reader = AnswerReader::new(known, question, &table);
+            table.read(|row| {
+                let (answer, worker) = (reader.read(row)?, row.name("worker")?);
+                gathered.add(row.number(), answer, worker, reader.source(row)?);
+                Ok(())
+            })?;
+            let mut layout = table.layout();
+            let file = &question.spec().file;
+            let exported = Vec::from_iter(
+                file.optional_columns()
+                    .chain(ADDED_COLUMNS)
+                    .chain(file.order_column),
+            );
+            layout
+                .ignored_columns
+                .retain(|name| !exported.contains(&folded(name).as_str()));
+            Ok((Vec::new(), layout))
+        },
+    )
+    .await
+}
+
+/// `gather` runs under the study's lock, and returns its notes and how it read the file.
+pub(super) async fn import(
+    app: &App,
+    actor: &Actor,
+    study: &Study,
+    question: Question,
+    request: &Import,
+    gather: impl FnOnce(&Known, &mut Gathered, &mut Bulk) -> Result<(Vec<String>, Layout)>
+    + Send
+    + 'static,
+) -> Result<Imported> {
+    let (db, actor, study, request) = (app.db.clone(), actor.clone(), study.id, request.clone());
+    app.blocking_on_db(move || {
+        let mut bulk = Bulk::begin(&db, study, question)?;
+        let known = Handle::current().block_on(async {
+            let mut conn = db.connect().await?;
+            let study = store::studies::get(&mut conn, study).await?;
+            Known::load(&mut conn, study).await
+        })?;
+        let images = known.images.iter().map(|image| image.id);
+        let mut gathered = Gathered::new(question, bulk.workers()?, images);
+        let (notes, layout) = gather(&known, &mut gathered, &mut bulk)?;
+        let rows = gathered.entries.len();
+        let plan = Plan::make(&mut bulk, &mut gathered, &request.file)?;
+
+        let mut changes = Changes {
+            rows,
+            added: plan.answers.len(),
+            notes,
+            ..Changes::default()
+        };
+        changes.note(
+            plan.repeated,
+            "row",
+            "only repeated an earlier one, and a worker counts once on a task",
+        );
+        changes.note(
+            gathered.erased,
+            "more row",
+            "came from workers who were erased, and stayed out",
+        );
+        let storing = Storing {
+            known: &known,
+            question,
+            request: &request,
+            gathered: &gathered,
+            plan: &plan,
+        };
+        storing.run(&mut bulk, &mut changes)?;
+        if let Some(afterwards) = gathered.afterwards {
+            afterwards(&mut bulk, &mut changes)?;
+        }
+        if !request.dry_run {
+            bulk.commit(&actor.0, request.audit_detail(&changes))?;
+        }
+        Ok(request.outcome(changes, layout))
+    })
+    .await
+}

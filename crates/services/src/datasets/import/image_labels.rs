@@ -1,0 +1,137 @@
+//! Each image's category, group or fold.
+//!
+//! Tasks rest on these. Once they do, a value that is set stays, and folds no longer move.
+
+use std::collections::{HashMap, HashSet};
+
+use domain::dataset::FileKind;
+use domain::folds;
+use domain::image::Image;
+use domain::text::{counted, folded};
+use formats::{Layout, Row, Table};
+use store::Conn;
+
+use super::{Changes, Import, Known};
+use crate::Result;
+
+pub(super) async fn import(
+    tx: &mut Conn,
+    known: Known,
+    request: &Import,
+) -> Result<(Changes, Layout)> {
+    let (kind, study, fold_count) = (request.kind, known.study.id, known.study.folds);
+    let (has_pairs, has_montages) = store::imports::has_pairs_and_categories(tx, study).await?;
+    let settled = if kind == FileKind::Categories {
+        has_montages
+    } else {
+        has_pairs
+    };
+    let ((mut changes, mut images), layout) = request
+        .read(move |table| read(table, known, kind, settled))
+        .await?;
+
+    if kind == FileKind::Groups && !has_pairs && changes.added + changes.changed > 0 {
+        folds::deal_again(&mut images, fold_count);
+        changes
+            .notes
+            .push("The folds were dealt again, so that each group lies in one.".into());
+    }
+    let divided = divided_groups(&images);
+    if divided > 0 && kind != FileKind::Categories {
+        changes.notes.push(format!(
+            "The study's folds divide {}, so an evaluation will look for other folds. To avoid that, import groups before any pair.",
+            counted(divided, "group")
+        ));
+    }
+    store::imports::update_images(tx, study, &images).await?;
+    Ok((changes, layout))
+}
+
+fn read(
+    table: &Table,
+    known: Known,
+    kind: FileKind,
+    settled: bool,
+) -> Result<(Changes, Vec<Image>)> {
+    let (column, mut images, mut changes) = (kind.columns()[1], known.images, Changes::default());
+    let positions: HashMap<_, _> = images
+        .iter()
+        .enumerate()
+        .map(|(position, image)| (image.id, position))
+        .collect();
+    // "Boots" and "boots " are one category, spelled as it first was.
+    let mut spellings: HashMap<String, String> = images
+        .iter()
+        .filter_map(|i| get(i, kind))
+        .map(|v| (folded(&v), v))
+        .collect();
+    let mut first_rows = HashMap::new();
+    let rows = table.read(|row| {
+        let image = &mut images[positions[&row.find("image", &known.image_names)?]];
+        let typed = if kind == FileKind::Folds {
+            fold(row, known.study.folds)?
+        } else {
+            row.name(column)?
+        };
+        let value = spellings.entry(folded(&typed)).or_insert(typed);
+        let first = *first_rows.entry(image.id).or_insert(row.number());
+        match get(image, kind) {
+            Some(old) if old == *value => return Ok(()),
+            _ if first != row.number() => {
+                return Err(format!(
+                    "row {first} gives this image another {column}. Keep one of them."
+                ));
+            }
+            Some(_) if settled => {
+                return Err(format!(
+                    "this image has another {column}, on which the study's tasks already rest. \
+                     Remove the row, or import this file into a new study first."
+                ));
+            }
+            Some(_) => changes.changed += 1,
+            None => changes.added += 1,
+        }
+        match kind {
+            FileKind::Folds => image.fold = value.parse().expect("checked by `fold`"),
+            FileKind::Groups => image.group_name = Some(value.clone()),
+            _ => image.category = Some(value.clone()),
+        }
+        Ok(())
+    })?;
+    Ok((
+        Changes {
+            rows: rows.len(),
+            ..changes
+        },
+        images,
+    ))
+}
+
+fn get(image: &Image, kind: FileKind) -> Option<String> {
+    match kind {
+        FileKind::Folds => Some(image.fold.to_string()),
+        FileKind::Groups => image.group_name.clone(),
+        _ => image.category.clone(),
+    }
+}
+
+fn fold(row: &Row, folds: i32) -> std::result::Result<String, String> {
+    let typed = row.text("fold")?;
+    let fold = typed.parse().ok().filter(|fold| (0..folds).contains(fold));
+    fold.map(|fold: i32| fold.to_string()).ok_or_else(|| {
+        format!(
+            "the fold is {typed:?}, and this study's are numbered from 0 to {}.",
+            folds - 1
+        )
+    })
+}
+
+fn divided_groups(images: &[Image]) -> usize {
+    let mut folds: HashMap<&str, HashSet<i32>> = HashMap::new();
+    for image in images {
+        if let Some(group) = &image.group_name {
+            folds.entry(group).or_default().insert(image.fold);
+        }
+    }
+    folds.values().filter(|folds| folds.len() > 1).count()
+}

@@ -1,0 +1,194 @@
+//! Bringing files into a study.
+//!
+//! Invariant: an import is all or nothing, and repeating it adds nothing. A dry run is the same
+//! work, rolled back.
+
+mod answers;
+mod attributes;
+mod image_labels;
+mod known;
+mod mturk;
+mod numbers;
+mod pairs;
+pub mod zap50k;
+
+use std::sync::Arc;
+
+use domain::dataset::FileKind;
+use domain::settings;
+use domain::study::Study;
+use domain::text::counted;
+use domain::worker::Source;
+use formats::{Content, Layout, Table, arrays};
+use known::Known;
+pub use mturk::MturkColumns;
+use serde::Serialize;
+use serde_json::{Value, json};
+use utoipa::ToSchema;
+
+use crate::{Actor, App, Error, Result, audit, blocking};
+
+#[derive(Clone, Debug)]
+pub struct Import {
+    pub kind: FileKind,
+    /// What messages call the file.
+    pub file: String,
+    pub content: Arc<Content>,
+    /// For features in a NumPy or MATLAB file: the text of the list that names each row's image.
+    pub names: Option<String>,
+    /// Which of a MATLAB file's matrices holds the features.
+    pub variable: Option<String>,
+    /// What produced the answers. By default, what the file says, and else people.
+    pub source: Option<Source>,
+    /// How many judges the tasks that the import adds should have in all.
+    pub judges: Option<i32>,
+    pub mturk_columns: MturkColumns,
+    pub dry_run: bool,
+}
+
+/// What an import understood and did, or in a dry run would do.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Imported {
+    pub kind: FileKind,
+    pub file: String,
+    pub dry_run: bool,
+    #[serde(flatten)]
+    pub changes: Changes,
+    pub layout: Layout,
+}
+
+#[derive(Clone, Debug, Default, Serialize, ToSchema)]
+pub struct Changes {
+    pub rows: usize,
+    pub added: usize,
+    /// Rows that gave an image another value than it had, or MTurk work another verdict.
+    pub changed: usize,
+    /// Rows that the study had already.
+    pub unchanged: usize,
+    /// Rows that do not count, such as work that MTurk rejected. The notes say why.
+    pub left_out: usize,
+    pub new_tasks: usize,
+    pub new_workers: usize,
+    /// What the person importing should know, a sentence each.
+    pub notes: Vec<String>,
+}
+
+impl Import {
+    pub fn new(kind: FileKind, file: impl Into<String>, content: impl Into<Content>) -> Self {
+        Self {
+            kind,
+            file: file.into(),
+            content: Arc::new(content.into()),
+            names: None,
+            variable: None,
+            source: None,
+            judges: None,
+            mturk_columns: MturkColumns::default(),
+            dry_run: false,
+        }
+    }
+
+    /// It blocks.
+    fn table(&self) -> Result<Table<'_>> {
+        Ok(Table::stream(
+            &self.file,
+            self.content.input(),
+            self.kind.columns(),
+        )?)
+    }
+
+    /// Opens the file and hands it to `read`, away from the threads that serve requests.
+    async fn read<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&Table) -> Result<T> + Send + 'static,
+    ) -> Result<(T, Layout)> {
+        let request = self.clone();
+        blocking(move || {
+            let table = request.table()?;
+            Ok((read(&table)?, table.layout()))
+        })
+        .await
+    }
+
+    fn audit_detail(&self, Changes { added, changed, .. }: &Changes) -> Value {
+        json!({ "kind": self.kind, "file": self.file, "source": self.source, "added": added, "changed": changed })
+    }
+
+    fn outcome(&self, mut changes: Changes, layout: Layout) -> Imported {
+        changes.unchanged = changes.rows - changes.added - changes.changed - changes.left_out;
+        if changes.rows == 0 && changes.notes.is_empty() {
+            changes
+                .notes
+                .push("The file has no rows below its header.".into());
+        }
+        Imported {
+            kind: self.kind,
+            file: self.file.clone(),
+            dry_run: self.dry_run,
+            changes,
+            layout,
+        }
+    }
+}
+
+impl Changes {
+    /// "3 rows …", unless there are none.
+    fn note(&mut self, count: usize, noun: &str, rest: &str) {
+        self.notes
+            .extend((count > 0).then(|| format!("{} {rest}.", counted(count, noun))));
+    }
+}
+
+pub async fn import(app: &App, actor: &Actor, study: &Study, request: &Import) -> Result<Imported> {
+    check(request)?;
+    if let Some(question) = request.kind.question() {
+        return answers::from_table(app, actor, study, question, request).await;
+    }
+    if request.kind == FileKind::Mturk {
+        return mturk::import(app, actor, study, request).await;
+    }
+    let mut tx = app.db.begin().await?;
+    let locked = store::studies::lock(&mut tx, study.id).await?;
+    let known = Known::load(&mut tx, locked).await?;
+    let (changes, layout) = match request.kind {
+        FileKind::Attributes => attributes::import(&mut tx, known, request).await?,
+        FileKind::Pairs => pairs::import(&mut tx, known, request).await?,
+        FileKind::Features => numbers::features(&mut tx, known, request).await?,
+        FileKind::Scores => numbers::scores(&mut tx, known, request).await?,
+        _ => image_labels::import(&mut tx, known, request).await?,
+    };
+    if !request.dry_run {
+        let detail = request.audit_detail(&changes);
+        audit::record(&mut tx, actor, study.id, "import", detail).await?;
+        tx.commit().await?;
+    }
+    Ok(request.outcome(changes, layout))
+}
+
+fn check(request: &Import) -> Result<()> {
+    let kind = request.kind;
+    let has_answers = kind.question().is_some() || kind == FileKind::Mturk;
+    request.mturk_columns.check(kind)?;
+    if request.source.is_some() && !has_answers {
+        return Err(Error::invalid(format!(
+            "A {kind} file holds no answers, so it has no source. Leave the source out."
+        )));
+    }
+    let is_array = || kind == FileKind::Features && arrays::is_array_file(request.content.input());
+    if (request.names.is_some() || request.variable.is_some()) && !is_array() {
+        return Err(Error::invalid(
+            "Only features in a NumPy or MATLAB file take a list of names or a variable. Leave them out.",
+        ));
+    }
+    if request.judges.is_some() && !has_answers && kind != FileKind::Pairs {
+        return Err(Error::invalid(format!(
+            "A {kind} file adds no tasks. Leave the judges out."
+        )));
+    }
+    Ok(settings::between(
+        "judges",
+        request.judges.unwrap_or(1),
+        1,
+        1_000,
+    )?)
+}

@@ -1,0 +1,110 @@
+//! Where a pair and its answer stand in a results file's rows.
+
+use domain::Invalid;
+use domain::dataset::FileKind;
+use formats::mturk::{Assignment, Results};
+
+/// The columns that the user named: none, or one for each pair that a HIT showed.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MturkColumns {
+    pub(super) left: Vec<String>,
+    pub(super) right: Vec<String>,
+    pub(super) answer: Vec<String>,
+}
+
+impl MturkColumns {
+    /// Each is a list with commas.
+    pub fn new(left: Option<String>, right: Option<String>, answer: Option<String>) -> Self {
+        let [left, right, answer] = [left, right, answer].map(|list| {
+            let names = list.iter().flat_map(|list| list.split(',')).map(str::trim);
+            names
+                .filter(|name| !name.is_empty())
+                .map(str::to_owned)
+                .collect()
+        });
+        Self {
+            left,
+            right,
+            answer,
+        }
+    }
+
+    pub fn check(&self, kind: FileKind) -> Result<(), Invalid> {
+        if kind == FileKind::Mturk || *self == Self::default() {
+            return Ok(());
+        }
+        Err(Invalid(format!(
+            "A {kind} file has fixed columns. Leave left, right and answer out."
+        )))
+    }
+}
+
+/// Where one pair and its answer stand in a row.
+pub(super) struct PairColumns {
+    pub images: [usize; 2],
+    pub answer: AnswerColumns,
+}
+
+#[derive(Clone)]
+pub(super) enum AnswerColumns {
+    One(usize),
+    /// A true or false column for each option, with the option's name.
+    PerOption {
+        group: String,
+        options: Vec<(usize, String)>,
+    },
+}
+
+impl AnswerColumns {
+    /// What the worker chose, if anything.
+    pub fn read<'a>(&'a self, assignment: &'a Assignment) -> Result<Option<&'a str>, String> {
+        let options = match self {
+            Self::One(column) => {
+                return Ok(Some(assignment.field(*column)).filter(|text| !text.is_empty()));
+            }
+            Self::PerOption { options, .. } => options,
+        };
+        let mut chosen = Vec::new();
+        for (column, option) in options {
+            let cell = assignment.field(*column);
+            match ticked(cell) {
+                Some(true) => chosen.push(option.as_str()),
+                Some(false) => {}
+                None => {
+                    return Err(format!(
+                        "the column for {option} has {cell:?}. Write true or false."
+                    ));
+                }
+            }
+        }
+        match chosen[..] {
+            [] | [_] => Ok(chosen.pop()),
+            _ => Err(format!(
+                "{} are all chosen, and a vote is for one. Remove the row.",
+                chosen.join(" and ")
+            )),
+        }
+    }
+
+    pub fn name(&self, results: &Results) -> String {
+        match self {
+            Self::One(column) => results.columns[*column].clone(),
+            Self::PerOption { group, .. } => format!("{group}.*"),
+        }
+    }
+
+    pub fn uses(&self, column: usize) -> bool {
+        match self {
+            Self::One(own) => *own == column,
+            Self::PerOption { options, .. } => options.iter().any(|(own, _)| *own == column),
+        }
+    }
+}
+
+pub(super) fn ticked(cell: &str) -> Option<bool> {
+    match cell.to_ascii_lowercase().as_str() {
+        "true" | "on" | "yes" | "1" => Some(true),
+        "false" | "no" | "0" | "" => Some(false),
+        _ => None,
+    }
+}

@@ -1,0 +1,204 @@
+//! Stored models. A model is the result of a finished training run, and has that run's number.
+
+use blobs::Shelf;
+use domain::hint::Hint;
+use domain::ids::RunId;
+use domain::image::Image;
+use domain::study::Study;
+use learning::evaluation::Estimate;
+use learning::rankers::Scores;
+use learning::{Inputs, Model, Route};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use vision::FeatureKind;
+
+use super::training::{Evaluate, Evaluated, Setup, Train, inputs};
+use crate::jobs::{Finished, Watch};
+use crate::{App, Error, Result, blocking, jobs};
+
+/// A feature map takes up to 150 kB, too much to hold for all of a large study.
+const MAPS_AT_ONCE: usize = 2048;
+
+/// What is known about a model without reading its weights.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Card {
+    pub format: i32,
+    /// The hash of its stored file.
+    pub file: String,
+    /// What training chose for the prominence model.
+    pub settings: String,
+    pub setup: Setup,
+}
+
+#[derive(Serialize, Deserialize)]
+struct ModelFile {
+    model: Model,
+    trained_on: Vec<String>,
+}
+
+/// A model that is ready to use.
+pub struct StoredModel {
+    pub run: RunId,
+    pub card: Card,
+    pub model: Model,
+    /// The names of its training images, sorted.
+    pub trained_on: Vec<String>,
+    pub(super) study: Study,
+}
+
+/// A model with the newest evaluation of the same training on the same input, if there is one.
+#[derive(Clone, Debug, Serialize)]
+pub struct Listed {
+    #[serde(flatten)]
+    pub model: Finished<Card>,
+    pub evaluation: Option<RunId>,
+    /// Held-out accuracy at k = 1.
+    pub accuracy: Option<Estimate>,
+}
+
+/// The newest first.
+pub async fn list(app: &App, study: &Study) -> Result<Vec<Listed>> {
+    let evaluations = jobs::results::<Evaluate>(app, study).await?;
+    let listed = |model: Finished<Card>| {
+        let evaluation = evaluations
+            .iter()
+            .find(|run| run.output.setup.same_work(&model.output.setup));
+        let accuracy = |Evaluated { report, .. }: &Evaluated| report.methods[&report.model].at(1);
+        Listed {
+            model,
+            evaluation: evaluation.map(|evaluation| evaluation.run),
+            accuracy: evaluation.and_then(|evaluation| accuracy(&evaluation.output)),
+        }
+    };
+    Ok(jobs::results::<Train>(app, study)
+        .await?
+        .into_iter()
+        .map(listed)
+        .collect())
+}
+
+pub async fn newest(app: &App, study: &Study) -> Result<Option<Finished<Card>>> {
+    jobs::newest::<Train>(app, study).await
+}
+
+/// The model of the given run, or else the newest.
+pub async fn load(app: &App, study: &Study, run: Option<RunId>) -> Result<StoredModel> {
+    let Finished {
+        run, output: card, ..
+    } = match run {
+        Some(run) => jobs::result::<Train>(app, study, run).await?,
+        None => newest(app, study).await?.ok_or_else(|| {
+            Error::not_found(format!("The study {:?} has no model yet.", study.name))
+                .with_hint(Hint::Train)
+        })?,
+    };
+    if card.format != Model::FORMAT {
+        return Err(Error::conflict(format!(
+            "Model {run} has format {}, and this Prominent reads format {}. Upgrade Prominent, or train again.",
+            card.format,
+            Model::FORMAT
+        )));
+    }
+    let ModelFile { model, trained_on } = read_file(app, &card.file).await?;
+    Ok(StoredModel {
+        run,
+        card,
+        model,
+        trained_on,
+        study: study.clone(),
+    })
+}
+
+pub(super) async fn save(
+    app: &App,
+    model: Model,
+    setup: Setup,
+    trained_on: Vec<String>,
+) -> Result<Card> {
+    let settings = model.prominence.settings();
+    let file = write_file(app, ModelFile { model, trained_on }).await?;
+    Ok(Card {
+        format: Model::FORMAT,
+        file,
+        settings,
+        setup,
+    })
+}
+
+impl StoredModel {
+    /// Scores images of the study, labelled or not, computing any features that they lack.
+    pub async fn score_images(&self, app: &App, images: &[Image], watch: &Watch) -> Result<Scores> {
+        let setup = &self.card.setup;
+        let reads_maps = setup
+            .routes
+            .iter()
+            .any(|choice| choice.ranker == Route::Stn);
+        let mut values = Vec::new();
+        for images in images.chunks(if reads_maps { MAPS_AT_ONCE } else { usize::MAX }) {
+            let inputs =
+                inputs::of_images(app, &self.study, setup, self.features(), images, watch).await?;
+            values.extend(self.score(inputs).await?.to_array());
+        }
+        Ok(Scores::new(setup.routes.len(), values))
+    }
+
+    /// Scores image files, given with their names, that are not in the study. They are not kept.
+    pub async fn score_files(
+        &self,
+        app: &App,
+        files: Vec<(String, Vec<u8>)>,
+        watch: &Watch,
+    ) -> Result<Scores> {
+        self.score(inputs::of_files(app, &self.card.setup, self.features(), files, watch).await?)
+            .await
+    }
+
+    /// The features that its rankers read. A run may have had others, for a baseline.
+    pub fn features(&self) -> &[FeatureKind] {
+        let setup = &self.card.setup;
+        let read = setup
+            .routes
+            .iter()
+            .any(|choice| choice.ranker.reads_features());
+        if read { &setup.features } else { &[] }
+    }
+
+    async fn score(&self, inputs: Inputs) -> Result<Scores> {
+        let scorer = self.model.scorer.clone();
+        blocking(move || Ok(scorer.score(&inputs)?)).await
+    }
+}
+
+/// Stores a value as JSON on the models' shelf, and returns its hash.
+pub(super) async fn write_file(
+    app: &App,
+    value: impl Serialize + Send + 'static,
+) -> Result<String> {
+    let blobs = app.blobs.clone();
+    blocking(move || {
+        let bytes =
+            serde_json::to_vec(&value).map_err(|error| Error::internal(error.to_string()))?;
+        Ok(blobs.put(Shelf::Models, &bytes)?)
+    })
+    .await
+}
+
+pub(super) async fn read_file<T: DeserializeOwned + Send + 'static>(
+    app: &App,
+    hash: &str,
+) -> Result<T> {
+    let (blobs, hash) = (app.blobs.clone(), hash.to_owned());
+    blocking(move || {
+        let read = blobs
+            .get(Shelf::Models, &hash)
+            .and_then(|bytes| Ok(serde_json::from_slice(&bytes)?));
+        read.map_err(|cause| {
+            Error::conflict(format!(
+                "The run's file {hash} cannot be read: {cause}. \
+                 If it is lost, start the run again."
+            ))
+            .with_hint(Hint::CheckDataLocation)
+        })
+    })
+    .await
+}

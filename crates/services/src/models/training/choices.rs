@@ -1,0 +1,187 @@
+//! What `train` picks when a lead leaves it open: a route for each attribute, and the features.
+
+use domain::hint::Hint;
+use domain::text::counted;
+use learning::{Order, Route};
+use serde::{Deserialize, Serialize};
+use vision::FeatureKind;
+
+use super::dataset::Dataset;
+use super::{Options, inputs};
+use crate::{App, Error, Result};
+
+/// With fewer ordered comparisons than this, a learned ranker is seldom better than the word alone.
+const ENOUGH_COMPARISONS: usize = 30;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RouteChoice {
+    pub attribute: String,
+    pub ranker: Route,
+    pub reason: String,
+}
+
+/// What the study has for one attribute.
+#[derive(Clone, Copy, Debug)]
+struct Evidence {
+    ordered_comparisons: usize,
+    /// Whether every labelled image has an imported score.
+    scored: bool,
+    /// Whether `names` would need no download and no computing.
+    names_at_hand: bool,
+}
+
+/// The routes, the features, and the reason for those features.
+pub async fn choose(
+    app: &App,
+    dataset: &Dataset,
+    options: &Options,
+) -> Result<(Vec<RouteChoice>, Vec<FeatureKind>, String)> {
+    let Dataset {
+        images,
+        attributes,
+        labels,
+        ..
+    } = dataset;
+    let at_hand = inputs::features_at_hand(app, images).await?;
+    let imported = inputs::imported_scores(app, attributes, images).await?;
+    let (mut routes, mut unsupported) = (Vec::new(), Vec::new());
+    for (m, attribute) in attributes.iter().enumerate() {
+        let ordered = labels
+            .comparisons
+            .iter()
+            .filter(|pair| pair.attribute == m && pair.order != Order::Same);
+        let evidence = Evidence {
+            ordered_comparisons: ordered.count(),
+            scored: imported.column(m).iter().all(|score| !score.is_nan()),
+            names_at_hand: at_hand.contains(&FeatureKind::Siglip),
+        };
+        let (ranker, reason) = route(evidence, options);
+        if ranker.learns_from_comparisons() && evidence.ordered_comparisons == 0 {
+            unsupported.push(attribute.name.as_str());
+        }
+        routes.push(RouteChoice {
+            attribute: attribute.name.clone(),
+            ranker,
+            reason,
+        });
+    }
+    if !unsupported.is_empty() {
+        return Err(Error::invalid(format!(
+            "This ranker learns from comparisons, and none orders two images for: {}. Collect them, \
+             import them, or use the names ranker, which needs none.",
+            unsupported.join(", ")
+        )).with_hint(Hint::CollectComparisons));
+    }
+
+    let for_dominance = !labels.presence.is_empty() && !labels.dominance.is_empty();
+    let (features, reason) =
+        if for_dominance || routes.iter().any(|choice| choice.ranker.reads_features()) {
+            features(options, &at_hand)
+        } else {
+            (Vec::new(), "no ranker reads any")
+        };
+    Ok((routes, features, reason.into()))
+}
+
+fn route(evidence: Evidence, options: &Options) -> (Route, String) {
+    let count = evidence.ordered_comparisons;
+    let comparisons = counted(count, "ordered comparison");
+    let enough = count >= ENOUGH_COMPARISONS;
+    // A lead who names features wants them used, even where scores were imported.
+    let wants_features = enough && !options.features.is_empty();
+    match options.ranker {
+        Some(asked) if asked.learns_from_comparisons() => (asked, comparisons),
+        Some(asked) => (asked, "as asked".into()),
+        None if evidence.scored && !wants_features => {
+            (Route::Imported, "every image has an imported score".into())
+        }
+        None if enough => (Route::Svm, comparisons),
+        None if count == 0 => (Route::Names, "no comparisons".into()),
+        None if evidence.names_at_hand => (Route::Names, format!("only {comparisons}")),
+        None => (
+            Route::Svm,
+            format!("only {comparisons}; collect more, or try the names ranker"),
+        ),
+    }
+}
+
+/// Unasked, it starts no download and no long computation.
+fn features(options: &Options, at_hand: &[FeatureKind]) -> (Vec<FeatureKind>, &'static str) {
+    use FeatureKind::{Colour, Dinov2, Gist, Imported, Resnet18, Siglip};
+    let mut kinds = options.features.clone();
+    let reason = if !kinds.is_empty() {
+        "as asked"
+    } else if at_hand.contains(&Dinov2) || at_hand.contains(&Siglip) {
+        kinds.extend(
+            [Dinov2, Siglip]
+                .into_iter()
+                .filter(|kind| at_hand.contains(kind))
+                .chain([Colour]),
+        );
+        "the best that have been computed for these images"
+    } else if options.ranker == Some(Route::Stn) {
+        kinds.push(Resnet18);
+        "the trunk that stn samples from"
+    } else if at_hand.contains(&Imported) {
+        kinds.push(Imported);
+        "every labelled image has them"
+    } else {
+        kinds.push(Gist);
+        "they need no download; dinov2, siglip and colour together are usually better"
+    };
+    kinds.sort_unstable();
+    kinds.dedup();
+    if kinds.contains(&Gist) {
+        kinds.retain(|&kind| kind != Colour);
+    }
+    (kinds, reason)
+}
+
+#[cfg(test)]
+mod tests {
+    use FeatureKind::{Colour, Dinov2, Gist, Imported};
+
+    use super::*;
+
+    #[test]
+    fn each_attribute_gets_the_best_route_that_its_evidence_supports() {
+        let picked = |ordered_comparisons, scored, names_at_hand, options: &Options| {
+            route(
+                Evidence {
+                    ordered_comparisons,
+                    scored,
+                    names_at_hand,
+                },
+                options,
+            )
+            .0
+        };
+        let (open, with_features) = (
+            Options::default(),
+            Options {
+                features: vec![Gist],
+                ..Options::default()
+            },
+        );
+        assert_eq!(picked(500, true, true, &open), Route::Imported);
+        assert_eq!(picked(500, true, true, &with_features), Route::Svm);
+        assert_eq!(picked(0, true, true, &with_features), Route::Imported);
+        assert_eq!(picked(30, false, true, &open), Route::Svm);
+        assert_eq!(picked(29, false, true, &open), Route::Names);
+        assert_eq!(picked(29, false, false, &open), Route::Svm);
+        assert_eq!(picked(0, false, false, &open), Route::Names);
+    }
+
+    #[test]
+    fn features_at_hand_are_preferred_and_none_is_used_twice() {
+        let open = Options::default();
+        assert_eq!(features(&open, &[]).0, [Gist]);
+        assert_eq!(features(&open, &[Imported]).0, [Imported]);
+        assert_eq!(features(&open, &[Imported, Dinov2]).0, [Colour, Dinov2]);
+        let asked = Options {
+            features: vec![Dinov2, Colour, Gist, Dinov2],
+            ..open
+        };
+        assert_eq!(features(&asked, &[Imported]).0, [Gist, Dinov2]);
+    }
+}

@@ -1,0 +1,41 @@
+use domain::study::Study;
+use learning::Model;
+use serde::{Deserialize, Serialize};
+
+use super::{Options, Prepared, prepare};
+use crate::jobs::{Job, Watch};
+use crate::models::stored;
+use crate::models::stored::Card;
+use crate::{App, Result};
+
+/// Trains a model on all of a study's labels.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Train(pub Options);
+
+impl Job for Train {
+    const KIND: &'static str = "train";
+    type Output = Card;
+
+    async fn run(self, app: &App, study: &Study, watch: &Watch) -> Result<Card> {
+        let Prepared {
+            images,
+            labels,
+            inputs,
+            recipe,
+            setup,
+            ..
+        } = prepare(app, study, &self.0, watch).await?;
+        let model = watch
+            .compute("Training", move |meter| {
+                Model::fit(&labels, &inputs, &recipe, meter)
+            })
+            .await?;
+        stored::save(
+            app,
+            model,
+            setup,
+            images.into_iter().map(|image| image.name).collect(),
+        )
+        .await
+    }
+}

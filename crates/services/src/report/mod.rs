@@ -1,0 +1,3 @@
+//! Text for a paper.
+
+pub mod methods;

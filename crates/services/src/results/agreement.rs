@@ -1,0 +1,273 @@
+//! How far a study's judges agree, with what a reader must know to trust the figures.
+
+use std::collections::{BTreeSet, HashMap};
+
+use domain::ids::{TaskId, WorkerId};
+use domain::question::{Options, Question};
+use domain::study::Study;
+use domain::text::counted;
+use domain::worker::Source;
+use serde::{Deserialize, Serialize};
+use stats::agreement::{Agreement, OptionShare, Scale, tallied_agreement};
+use stats::confusion::{Confusion, confusion};
+use stats::position::PositionBias;
+use stats::{Tally, Votes, position};
+use store::Conn;
+use store::answer_matrix::PositionVotes;
+
+use super::answer_matrix::{AnswerMatrix, Offer};
+use crate::stats_cache::Statistic;
+use crate::{App, Result, blocking, stats_cache};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Report {
+    pub question: Question,
+    #[serde(flatten)]
+    pub figures: Agreement,
+    pub options: Vec<NamedShare>,
+    /// In the order of `options`. Typed answers have too many options for one.
+    pub confusion: Option<Confusion>,
+    /// What produced the answers.
+    pub sources: BTreeSet<Source>,
+    /// Each list of attributes that prominence votes were cast under, oldest first.
+    pub vocabularies: Vec<VocabularyUse>,
+    /// Present when some tasks may stop early. The figures leave those tasks out.
+    pub early_stopping: Option<Saving>,
+    /// Sentences to show beside the figures.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct NamedShare {
+    pub name: String,
+    #[serde(flatten)]
+    pub share: OptionShare,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct VocabularyUse {
+    pub attributes: Vec<String>,
+    pub pairs: i64,
+}
+
+/// What early stopping did to the tasks that it applies to.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Saving {
+    /// Those with a vote, and their votes.
+    pub tasks: usize,
+    pub votes: usize,
+    /// The votes that the ended ones did not need.
+    pub saved_votes: usize,
+    /// That, as a share of what the ended ones would have cost.
+    pub saved_share: Option<f64>,
+}
+
+pub async fn measure(app: &App, study: &Study, question: Question) -> Result<Report> {
+    report(
+        stats_cache::get(app, study, question).await?,
+        study,
+        question,
+    )
+    .await
+}
+
+pub(crate) async fn in_snapshot(
+    snapshot: &mut Conn,
+    study: &Study,
+    question: Question,
+) -> Result<Report> {
+    report(
+        AnswerMatrix::count(snapshot, study, question).await?,
+        study,
+        question,
+    )
+    .await
+}
+
+/// `None` when no answer was given on a screen of options.
+pub async fn position_bias(
+    app: &App,
+    study: &Study,
+    question: Question,
+) -> Result<Option<PositionBias>> {
+    Ok(stats_cache::get::<Positions>(app, study, question).await?.0)
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Positions(Option<PositionBias>);
+
+impl Statistic for Positions {
+    const NAME: &str = "positions";
+    type About = Question;
+
+    async fn count(snapshot: &mut Conn, study: &Study, question: Question) -> Result<Self> {
+        Ok(Self(bias_of(
+            store::answer_matrix::positions(snapshot, study.id, question).await?,
+        )))
+    }
+}
+
+fn bias_of(mut rows: Vec<PositionVotes>) -> Option<PositionBias> {
+    // Lists of different lengths cannot be pooled, so take the length that most votes had.
+    let mut votes_by_length = HashMap::new();
+    for row in &rows {
+        *votes_by_length.entry(row.options).or_insert(0) += row.votes;
+    }
+    let (usual, _) = votes_by_length
+        .into_iter()
+        .max_by_key(|&(length, votes)| (votes, length))?;
+    rows.retain(|row| row.options == usual);
+    let of_worker = |rows: &[PositionVotes]| {
+        let mut counts = vec![0; usual as usize];
+        for row in rows {
+            counts[row.position as usize] = row.votes as usize;
+        }
+        counts
+    };
+    position::position_bias(&Vec::from_iter(
+        rows.chunk_by(|a, b| a.worker == b.worker).map(of_worker),
+    ))
+}
+
+/// The figures, and the votes that they rest on. `without` gives them as they would be just after
+/// excluding that worker. It takes a while.
+pub(crate) fn of_matrix(
+    matrix: &AnswerMatrix,
+    study: &Study,
+    question: Question,
+    without: Option<WorkerId>,
+) -> (Agreement, Votes, Tally) {
+    let asked = matrix.offers.iter().filter(|offer| offer.judges > 0);
+    let usual = asked.max_by_key(|offer| offer.tasks);
+    let judges = usual.map_or(study.settings.judges_for(question), |offer| offer.judges);
+    // Tasks stop because their judges agree, so counting them would flatter or distort every figure.
+    let stoppable = BTreeSet::from_iter(matrix.stoppable.iter().map(|task| task.id));
+    let votes = matrix.votes(|task, worker| Some(worker) != without && !stoppable.contains(&task));
+    let scale = if question.spec().is_ordinal {
+        Scale::Ordinal
+    } else {
+        Scale::Nominal
+    };
+    let tally = Tally::new(&votes);
+    (
+        tallied_agreement(&votes, &tally, judges as usize, scale),
+        votes,
+        tally,
+    )
+}
+
+async fn report(matrix: AnswerMatrix, study: &Study, question: Question) -> Result<Report> {
+    let study = study.clone();
+    blocking(move || {
+        let (figures, votes, tally) = of_matrix(&matrix, &study, question, None);
+        let early_stopping = (!matrix.stoppable.is_empty()).then(|| saving(&matrix));
+        let voters = matrix
+            .workers
+            .iter()
+            .zip(votes.per_worker())
+            .filter(|&(_, cast)| cast > 0);
+        let sources = voters.map(|(&(_, source), _)| source).collect();
+        let named = matrix
+            .labels
+            .into_iter()
+            .zip(&figures.options)
+            .map(|(name, &share)| NamedShare { name, share });
+        let mut report = Report {
+            question,
+            options: named.collect(),
+            figures,
+            confusion: (question.spec().options != Options::Typed).then(|| confusion(&tally)),
+            sources,
+            vocabularies: if question.spec().options == Options::Vocabulary {
+                vocabularies(matrix.offers)
+            } else {
+                Vec::new()
+            },
+            early_stopping,
+            notes: Vec::new(),
+        };
+        report.notes = notes(&report);
+        Ok(report)
+    })
+    .await
+}
+
+fn saving(matrix: &AnswerMatrix) -> Saving {
+    let stoppable = &matrix.stoppable;
+    let mut votes: HashMap<TaskId, usize> = stoppable.iter().map(|task| (task.id, 0)).collect();
+    for answered in matrix.by_task() {
+        votes
+            .entry(answered.task)
+            .and_modify(|votes| *votes = answered.voters.len());
+    }
+    let ended = || stoppable.iter().filter(|task| task.ended);
+    let full_cost: usize = ended().map(|task| task.judges as usize).sum();
+    let saved_votes = ended()
+        .map(|task| (task.judges as usize).saturating_sub(votes[&task.id]))
+        .sum();
+    Saving {
+        tasks: votes.values().filter(|&&votes| votes > 0).count(),
+        votes: votes.values().sum(),
+        saved_votes,
+        saved_share: (full_cost > 0).then(|| saved_votes as f64 / full_cost as f64),
+    }
+}
+
+fn vocabularies(offers: Vec<Offer>) -> Vec<VocabularyUse> {
+    let mut uses: Vec<VocabularyUse> = Vec::new();
+    for offer in offers {
+        match uses
+            .iter_mut()
+            .find(|known| known.attributes == offer.options)
+        {
+            Some(known) => known.pairs += offer.tasks,
+            None => uses.push(VocabularyUse {
+                attributes: offer.options,
+                pairs: offer.tasks,
+            }),
+        }
+    }
+    uses
+}
+
+fn notes(report: &Report) -> Vec<String> {
+    let mut notes = Vec::new();
+    let extent = if report.sources.len() == 1 {
+        "These"
+    } else {
+        "Some of these"
+    };
+    for (source, what) in [
+        (Source::Simulated, "simulated"),
+        (Source::Model, "model-labelled"),
+    ] {
+        if report.sources.contains(&source) {
+            notes.push(format!(
+                "{extent} answers are {what}, and say nothing about human judges."
+            ));
+        }
+    }
+    if let Some(saving) = &report.early_stopping {
+        notes.push(format!(
+            "Early stopping has saved {}, {:.0}% of the cost of the tasks that it applied to. The figures leave out those {}, and use only the tasks that always get every judge.",
+            counted(saving.saved_votes, "vote"),
+            100.0 * saving.saved_share.unwrap_or(0.0),
+            counted(saving.tasks, "task"),
+        ));
+    }
+    if report.vocabularies.len() > 1 {
+        let offered = |name: &&str| {
+            report
+                .vocabularies
+                .iter()
+                .all(|v| v.attributes.iter().any(|a| a == name))
+        };
+        let names = report.options.iter().map(|option| option.name.as_str());
+        notes.push(format!(
+            "The votes were cast under {} different vocabularies, and the figures pool them. Not every pair offered: {}.",
+            report.vocabularies.len(),
+            Vec::from_iter(names.filter(|name| !offered(name))).join(", ")
+        ));
+    }
+    notes
+}

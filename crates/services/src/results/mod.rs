@@ -1,0 +1,9 @@
+//! What the answers say, and how far the study has come.
+
+pub mod aggregation;
+pub mod agreement;
+pub(crate) mod answer_matrix;
+pub mod browsing;
+pub mod discovery;
+pub mod progress;
+pub(crate) mod task_results;

@@ -1,0 +1,34 @@
+-- $1: the study. Returns the answers that changed.
+WITH
+  verdict AS (
+    SELECT answer_id, bool_and(status = 'rejected') AS rejected
+    FROM
+      mturk_reviews,
+      unnest(answers) AS answer_id
+    WHERE study_id = $1
+    GROUP BY answer_id
+  ),
+  marked AS (
+    INSERT INTO rejected_answers
+    SELECT a.id
+    FROM
+      verdict
+      JOIN answers a ON a.id = answer_id
+    WHERE rejected
+    ON CONFLICT DO NOTHING
+    RETURNING answer_id, true AS rejected
+  ),
+  cleared AS (
+    DELETE FROM rejected_answers r
+    USING verdict v
+    WHERE r.answer_id = v.answer_id AND NOT v.rejected
+    RETURNING r.answer_id, false AS rejected
+  )
+SELECT a.id, a.task_id AS task, changed.rejected
+FROM
+  (
+    SELECT answer_id, rejected FROM marked
+    UNION ALL
+    SELECT answer_id, rejected FROM cleared
+  ) changed
+  JOIN answers a ON a.id = changed.answer_id;

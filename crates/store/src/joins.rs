@@ -1,0 +1,29 @@
+//! The tables and views that may meet in one query. Allowing every pair would slow the build.
+
+use diesel::allow_tables_to_appear_in_same_query as may_meet;
+
+use crate::schema::*;
+
+may_meet!(
+    answers,
+    assignments,
+    consents,
+    examples,
+    links,
+    places,
+    reports,
+    showings,
+    tasks,
+    workers
+);
+may_meet!(attributes, images, imported_features, imported_scores);
+may_meet!(credentials, leads, roles, studies);
+may_meet!(exported_features, exported_images, exported_scores);
+may_meet!(release_workers, releases);
+may_meet!(assignments, submissions);
+may_meet!(payments, submissions);
+may_meet!(recruitments, links);
+may_meet!(recruitments, assignments);
+may_meet!(recruitments, studies);
+may_meet!(workers, studies);
+may_meet!(counted_answers, tasks);

@@ -1,0 +1,18 @@
+-- $1: the study. Returns the tasks that changed.
+WITH
+  gone AS (
+    SELECT
+      ARRAY(SELECT id FROM images WHERE study_id = $1 AND withdrawn) AS images,
+      ARRAY(SELECT id FROM attributes WHERE study_id = $1 AND retired) AS attributes
+  )
+UPDATE tasks
+SET withdrawn = NOT withdrawn
+FROM gone
+WHERE
+  study_id = $1
+  AND withdrawn <> (
+    (ARRAY[left_image, right_image] || montage) && gone.images
+    OR ARRAY[attribute_id, second_attribute_id] && gone.attributes
+    OR coalesce(cardinality(montage) = 0, false)
+  )
+RETURNING id;

@@ -1,0 +1,47 @@
+//! How to mend an error on the command line.
+
+use domain::hint::Hint;
+
+/// The message, and then its hint.
+pub fn with_hint(message: &str, hint: Option<Hint>) -> String {
+    match hint {
+        Some(hint) => format!("{message}\n{}", text(hint)),
+        None => message.to_owned(),
+    }
+}
+
+fn text(hint: Hint) -> &'static str {
+    match hint {
+        Hint::AddTasks => "Add tasks with `prominent sample`.",
+        Hint::AllowMissingFiles => {
+            "Check --data-dir and --object-store. To back up the rest, add --allow-missing."
+        }
+        Hint::CheckDataLocation => "Check --data-dir and --object-store.",
+        Hint::ChooseArrayVariable => "Name it with --variable.",
+        Hint::ChooseDataFolder => "Choose the data folder with --data-dir.",
+        Hint::ChooseRanker => "For example, `prominent train --features gist --ranker svm`.",
+        Hint::CollectComparisons => {
+            "`prominent sample --question comparison` collects comparisons, and `--ranker` chooses a ranker."
+        }
+        Hint::CollectVotes => {
+            "`prominent link` gives the workers' link, and `prominent import` reads a file."
+        }
+        Hint::ConfirmNewVersion => "To confirm, add --new-version.",
+        Hint::ConfirmSameMeaning => "To confirm, add --same-meaning.",
+        Hint::ConnectProlific => "Run `prominent prolific connect`.",
+        Hint::DraftOnProlific => "Run `prominent prolific draft`.",
+        Hint::GetRelease => "`prominent release build` writes its files again.",
+        Hint::GetSignInLink => "`prominent account link` prints a new one.",
+        Hint::GiveArrayNames => "Give that list with --names.",
+        Hint::ImportScores => "Import them with `prominent import NAME scores FILE`.",
+        Hint::ListLeads => "`prominent account list` shows them all.",
+        Hint::ListRuns => "`prominent run list` shows them all.",
+        Hint::ListStudies => "`prominent study list` shows them all.",
+        Hint::NameMturkColumns => "Name columns with --left, --right and --answer.",
+        Hint::OpenStudy => "Run `prominent study open`.",
+        Hint::ResetPassword => "If it is lost, run `prominent account reset`.",
+        Hint::SetPublicUrl => "Start the server with `prominent serve --public-url https://…`.",
+        Hint::Train => "Make one with `prominent train`.",
+        Hint::TrainStn => "Train one with `prominent train --ranker stn`.",
+    }
+}

@@ -1,0 +1,48 @@
+//! How to mend an error in the browser.
+
+use domain::hint::Hint;
+
+/// The message, and then its hint if a lead can act on it here.
+pub fn with_hint(message: &str, hint: Option<Hint>) -> String {
+    match hint.and_then(text) {
+        Some(hint) => format!("{message} {hint}"),
+        None => message.to_owned(),
+    }
+}
+
+fn text(hint: Hint) -> Option<&'static str> {
+    Some(match hint {
+        Hint::AddTasks => "Add some on the Tasks page.",
+        Hint::ChooseArrayVariable => "Or save that matrix in a file of its own.",
+        Hint::ChooseRanker | Hint::TrainStn => "The Models page has these choices.",
+        Hint::CollectComparisons => "Add comparisons on the Tasks page.",
+        Hint::CollectVotes => {
+            "The Launch page has the workers’ link, and the Data page imports a file."
+        }
+        Hint::ConfirmNewVersion => "To confirm, tick “This is a new version of the vocabulary”.",
+        Hint::ConfirmSameMeaning => "To confirm, tick “It means what it meant to earlier judges”.",
+        Hint::ConnectProlific | Hint::DraftOnProlific => "Do that on the Prolific page.",
+        Hint::GetRelease => "The Data page has its files.",
+        Hint::GiveArrayNames => "Choose that list under “Image names”.",
+        Hint::ImportScores => "Import them on the Data page.",
+        Hint::OpenStudy => "Resume it on the overview.",
+        Hint::Train => "Train one on the Models page.",
+        // Only someone with the server's command line can do these.
+        Hint::CheckDataLocation => "Ask whoever runs the server to run `prominent check`.",
+        Hint::GetSignInLink => {
+            "Whoever runs the server can print a new one with `prominent account link`."
+        }
+        Hint::ResetPassword => {
+            "If it is lost, whoever runs the server can run `prominent account reset`."
+        }
+        Hint::SetPublicUrl => {
+            "Whoever runs the server sets it with `prominent serve --public-url https://…`."
+        }
+        Hint::AllowMissingFiles
+        | Hint::ChooseDataFolder
+        | Hint::ListLeads
+        | Hint::ListRuns
+        | Hint::ListStudies
+        | Hint::NameMturkColumns => return None,
+    })
+}
