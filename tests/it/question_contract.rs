@@ -180,8 +180,8 @@ async fn a_clone_asks_the_same_tasks_of_as_many_judges() {
 async fn the_order_shown_is_recorded_and_exported() {
     const SHOWN: &str = "
         SELECT ARRAY(SELECT name FROM images, array_position(shown, id) AS n WHERE n > 0 ORDER BY n), coalesce(a.option_place, -1)
-        FROM answers a JOIN tasks t ON t.id = a.task_id,
-             array_cat(CASE WHEN a.swapped THEN ARRAY[right_image, left_image] ELSE ARRAY[left_image, right_image] END, montage) AS shown
+        FROM answers a JOIN tasks t ON t.id = a.task_id LEFT JOIN montages m ON m.task_id = t.id,
+             array_cat(CASE WHEN a.swapped THEN ARRAY[right_image, left_image] ELSE ARRAY[left_image, right_image] END, m.images) AS shown
         WHERE a.assignment_id IS NOT NULL ORDER BY a.id";
     for &question in Question::ALL {
         let (study, file) = (Study::new(question, ""), &question.spec().file);

@@ -85,6 +85,31 @@ fn sql_files_name_their_columns() {
     }
 }
 
+/// Release 3b00fc8 reads these with `*`, so a new column would stop its server during an upgrade.
+#[tokio::test]
+async fn what_the_first_release_reads_whole_gains_no_column() {
+    const WIDTHS: &str = "
+        SELECT string_agg(table_name || ' ' || width, ', ' ORDER BY table_name::text COLLATE \"C\")
+        FROM (SELECT table_name, count(*) AS width FROM information_schema.columns
+              WHERE table_schema = current_schema() GROUP BY table_name) tables
+        WHERE table_name = ANY ('{assignments, attributes, audit_log, credentials, exported_attributes, exported_images,
+            images, leads, links, open_invitations, payments, platform_calls, recruitments, releases, showings, studies,
+            tasks, workers}')";
+    let first = Project::new();
+    first
+        .execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+        .await;
+    let db = store::Db::new(&first.database_url()).unwrap();
+    let migrating = tokio::task::spawn_blocking(move || {
+        store::migrations::apply(&db, |version| version <= "0013")
+    });
+    migrating.await.unwrap().unwrap();
+    assert_eq!(
+        Project::new().rows::<String>(WIDTHS).await,
+        first.rows::<String>(WIDTHS).await
+    );
+}
+
 const FUNCTIONS_AND_TRIGGERS: &str = "
     SELECT 'FUNCTION ' || proname FROM pg_proc WHERE pronamespace = current_schema()::regnamespace
     UNION ALL SELECT 'TRIGGER ' || tgname FROM pg_trigger WHERE NOT tgisinternal";

@@ -140,7 +140,7 @@ mod tests {
     #[test]
     fn a_name_is_the_same_in_any_case() {
         assert_eq!(
-            " Lead@GoldTask.org ".parse::<LeadName>().unwrap().as_str(),
+            " Lead@Example.org ".parse::<LeadName>().unwrap().as_str(),
             "lead@example.org"
         );
     }

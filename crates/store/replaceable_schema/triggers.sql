@@ -33,21 +33,22 @@ AFTER UPDATE OF study_id, left_image, right_image, attribute_id, second_attribut
 FOR EACH STATEMENT
 EXECUTE FUNCTION refuse_change('a task cannot change its subject');
 
+-- A cloned task comes with its montage.
 CREATE OR REPLACE FUNCTION add_montage()
 RETURNS trigger
 LANGUAGE plpgsql
 AS $$
 BEGIN
-  NEW.montage := montage_of(NEW.study_id, NEW.category);
-  RETURN NEW;
+  INSERT INTO montages (task_id, images) VALUES (NEW.id, montage_of(NEW.study_id, NEW.category)) ON CONFLICT DO NOTHING;
+  RETURN NULL;
 END
 $$;
 
 DROP TRIGGER IF EXISTS categories_have_montages ON tasks;
 CREATE TRIGGER categories_have_montages
-BEFORE INSERT ON tasks
+AFTER INSERT ON tasks
 FOR EACH ROW
-WHEN (NEW.category IS NOT NULL AND NEW.montage IS NULL)
+WHEN (NEW.category IS NOT NULL)
 EXECUTE FUNCTION add_montage();
 
 CREATE OR REPLACE FUNCTION add_places()

@@ -25,7 +25,6 @@ extern "SQL" {
 extern "SQL" {
     fn seconds_from_now(seconds: Nullable<Double>) -> Nullable<Timestamptz>;
     fn counted_changes(study: BigInt) -> BigInt;
-    fn montage_of(study: BigInt, category: Nullable<Text>) -> Nullable<Array<BigInt>>;
     fn is_owed_credit(assignment: BigInt) -> Bool;
     fn failed_attention_checks(assignment: BigInt) -> BigInt;
     fn lock_collection(study: BigInt);

@@ -27,3 +27,5 @@ may_meet!(recruitments, assignments);
 may_meet!(recruitments, studies);
 may_meet!(workers, studies);
 may_meet!(counted_answers, tasks);
+may_meet!(montages, tasks);
+may_meet!(montages, examples);

@@ -224,6 +224,13 @@ diesel::table! {
 }
 
 diesel::table! {
+    montages (task_id) {
+        task_id -> Int8,
+        images -> Array<Int8>,
+    }
+}
+
+diesel::table! {
     mturk_reviews (study_id, key) {
         study_id -> Int8,
         key -> Text,
@@ -410,7 +417,6 @@ diesel::table! {
         judges -> Int4,
         stop_rule -> Nullable<Text>,
         withdrawn -> Bool,
-        montage -> Nullable<Array<Int8>>,
     }
 }
 
@@ -619,6 +625,7 @@ diesel::joinable!(jobs -> studies (study_id));
 diesel::joinable!(links -> studies (study_id));
 diesel::joinable!(members -> leads (lead_id));
 diesel::joinable!(members -> studies (study_id));
+diesel::joinable!(montages -> tasks (task_id));
 diesel::joinable!(mturk_reviews -> studies (study_id));
 diesel::joinable!(places -> tasks (task_id));
 diesel::joinable!(platform_calls -> studies (study_id));

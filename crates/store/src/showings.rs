@@ -113,10 +113,11 @@ pub async fn to_repeat(
     let reported = reports::table
         .filter(reports::worker_id.eq(worker))
         .select(reports::task_id);
+    // PostgreSQL hashes NOT IN, and would not hash `ne_all`.
     let query = tasks::table
         .filter(tasks::id.eq_any(answered_as(Role::Work)))
-        .filter(tasks::id.ne_all(answered_as(Role::Repeat)))
-        .filter(tasks::id.ne_all(reported))
+        .filter(not(tasks::id.eq_any(answered_as(Role::Repeat))))
+        .filter(not(tasks::id.eq_any(reported)))
         .filter(tasks::question.eq(question))
         .filter(cardinality::<sql_types::Array<sql_types::Text>, _>(tasks::options).gt(0))
         .filter(not(tasks::withdrawn))

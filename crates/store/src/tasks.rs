@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use sql_types::{BigInt, Double, Jsonb, Nullable, Text};
 
 use crate::prelude::*;
-use crate::schema::{answers, examples, showings, tasks};
+use crate::schema::{answers, examples, montages, showings, tasks};
 
 #[derive(Clone, Queryable, QueryableByName, Selectable)]
 #[diesel(table_name = tasks)]
@@ -29,11 +29,20 @@ pub(crate) struct TaskRow {
     question: Question,
     #[diesel(embed)]
     subject: SubjectRow,
+    #[diesel(select_expression = montage())]
     montage: Option<Vec<ImageId>>,
     options: Vec<String>,
     judges: i32,
     stop_rule: Option<StopRule>,
     withdrawn: bool,
+}
+
+#[auto_type]
+pub(crate) fn montage() -> _ {
+    montages::table
+        .filter(montages::task_id.eq(tasks::id))
+        .select(montages::images)
+        .single_value()
 }
 
 impl From<SubjectRow> for Subject {
@@ -112,8 +121,15 @@ pub async fn find(
     let query = tasks::table
         .filter(tasks::study_id.eq(study))
         .filter(tasks::question.eq(question))
-        .filter(tasks::left_image.is_not_distinct_from(subject.left))
-        .filter(tasks::right_image.is_not_distinct_from(subject.right))
+        // As the index has them.
+        .filter(
+            functions::coalesce::<BigInt, _, _>(tasks::left_image, 0)
+                .eq(subject.left.unwrap_or(ImageId(0))),
+        )
+        .filter(
+            functions::coalesce::<BigInt, _, _>(tasks::right_image, 0)
+                .eq(subject.right.unwrap_or(ImageId(0))),
+        )
         .filter(tasks::attribute_id.is_not_distinct_from(subject.attribute))
         .filter(tasks::second_attribute_id.is_not_distinct_from(subject.second_attribute))
         .filter(tasks::category.is_not_distinct_from(&subject.category))
@@ -194,27 +210,21 @@ pub async fn apply_stop_rule(
         .await?)
 }
 
-/// Nobody has been shown the task, answered it, or chosen its right answers.
-#[auto_type(no_type_alias)]
-fn is_unseen() -> _ {
-    not(exists(
-        showings::table.filter(showings::task_id.eq(tasks::id)),
-    ))
-    .and(not(exists(
-        examples::table.filter(examples::task_id.eq(tasks::id)),
-    )))
-    .and(not(exists(
-        answers::table.filter(answers::task_id.eq(tasks::id)),
-    )))
-}
-
 /// Gives new options to the unseen tasks that offer the vocabulary.
 /// Without the collection lock, a lease in flight would show the old options.
 pub async fn reword_unseen(conn: &mut Conn, study: StudyId, options: &[String]) -> Result<usize> {
     Ok(diesel::update(tasks::table)
         .filter(tasks::study_id.eq(study))
         .filter(tasks::question.eq_any(Question::offering_vocabulary()))
-        .filter(is_unseen())
+        .filter(not(exists(
+            showings::table.filter(showings::task_id.eq(tasks::id)),
+        )))
+        .filter(not(exists(
+            examples::table.filter(examples::task_id.eq(tasks::id)),
+        )))
+        .filter(not(exists(
+            answers::table.filter(answers::task_id.eq(tasks::id)),
+        )))
         .set(tasks::options.eq(options))
         .execute(conn)
         .await?)
@@ -224,11 +234,8 @@ pub async fn reword_unseen(conn: &mut Conn, study: StudyId, options: &[String]) 
 /// task that shows a withdrawn image or a retired attribute stops. It needs the collection lock.
 /// Returns how many tasks stopped or started again.
 pub async fn refresh(conn: &mut Conn, study: StudyId) -> Result<usize> {
-    diesel::update(tasks::table)
-        .filter(tasks::study_id.eq(study))
-        .filter(tasks::category.is_not_null())
-        .filter(is_unseen())
-        .set(tasks::montage.eq(functions::montage_of(study, tasks::category)))
+    sql_query(include_str!("sql/refresh_montages.sql"))
+        .bind::<BigInt, _>(study)
         .execute(conn)
         .await?;
     let marking = sql_query(include_str!("sql/mark_withdrawn_tasks.sql")).bind::<BigInt, _>(study);

@@ -47,7 +47,7 @@ pub enum Mode {
     /// A direct link that was opened without a worker's id.
     AskId,
     /// A fixed task for someone who has not accepted the work.
-    GoldTask { task: Option<TaskView> },
+    Example { task: Option<TaskView> },
     /// The lead's walk through every step, played out in the browser alone.
     Preview {
         consent: Option<ConsentView>,
@@ -67,7 +67,7 @@ pub async fn entry_page(
     let link = find_link(&mut conn, key).await?;
     let study = store::studies::get(&mut conn, link.study_id).await?;
     let mode = if link.is_preview(query) {
-        Mode::GoldTask {
+        Mode::Example {
             task: fixed_example(&mut conn, &study, &link.questions()).await?,
         }
     } else if link.lacks_id(query) {

@@ -9,17 +9,10 @@ WITH
       t.options,
       t.judges,
       e.purpose,
-      e.accepted,
-      e.explanation,
       l.copy AS left_image,
       r.copy AS right_image,
       a.copy AS attribute_id,
-      b.copy AS second_attribute_id,
-      CASE
-        WHEN t.montage IS NOT NULL THEN ARRAY(
-          SELECT copy FROM image_copies($1, $2) WHERE id = ANY (t.montage) ORDER BY array_position(t.montage, id)
-        )
-      END AS montage
+      b.copy AS second_attribute_id
     FROM
       tasks t
       LEFT JOIN examples e ON e.task_id = t.id
@@ -40,7 +33,6 @@ WITH
         second_attribute_id,
         category,
         detail,
-        montage,
         options,
         judges
       )
@@ -53,7 +45,6 @@ WITH
       second_attribute_id,
       category,
       detail,
-      montage,
       options,
       CASE
         WHEN $3
@@ -63,19 +54,44 @@ WITH
     FROM source
     ORDER BY id
     RETURNING id, question, left_image, right_image, attribute_id, second_attribute_id, category, detail
+  ),
+  task_copies AS (
+    SELECT s.id AS task_id, c.id AS copy
+    FROM
+      source s
+      JOIN copied c
+        ON (
+          c.question,
+          c.left_image,
+          c.right_image,
+          c.attribute_id,
+          c.second_attribute_id,
+          c.category,
+          c.detail
+        )::text = (
+          s.question,
+          s.left_image,
+          s.right_image,
+          s.attribute_id,
+          s.second_attribute_id,
+          s.category,
+          s.detail
+        )::text
+    WHERE s.purpose IS NOT NULL OR s.category IS NOT NULL
+  ),
+  copied_montages AS (
+    INSERT INTO montages (task_id, images)
+    SELECT
+      t.copy,
+      ARRAY(
+        SELECT i.copy FROM image_copies($1, $2) i WHERE i.id = ANY (m.images) ORDER BY array_position(m.images, i.id)
+      )
+      FROM
+        montages m
+        JOIN task_copies t USING (task_id)
   )
 INSERT INTO examples (task_id, study_id, purpose, accepted, explanation)
-SELECT c.id, $2, s.purpose, s.accepted, s.explanation
+SELECT t.copy, $2, e.purpose, e.accepted, e.explanation
 FROM
-  source s
-  JOIN copied c
-    ON (c.question, c.left_image, c.right_image, c.attribute_id, c.second_attribute_id, c.category, c.detail)::text = (
-      s.question,
-      s.left_image,
-      s.right_image,
-      s.attribute_id,
-      s.second_attribute_id,
-      s.category,
-      s.detail
-    )::text
-WHERE s.purpose IS NOT NULL;
+  examples e
+  JOIN task_copies t USING (task_id);

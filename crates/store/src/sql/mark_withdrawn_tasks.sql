@@ -5,14 +5,17 @@ WITH
       ARRAY(SELECT id FROM images WHERE study_id = $1 AND withdrawn) AS images,
       ARRAY(SELECT id FROM attributes WHERE study_id = $1 AND retired) AS attributes
   )
-UPDATE tasks
+UPDATE tasks t
 SET withdrawn = NOT withdrawn
 FROM gone
 WHERE
   study_id = $1
   AND withdrawn <> (
-    (ARRAY[left_image, right_image] || montage) && gone.images
+    ARRAY[left_image, right_image] && gone.images
     OR ARRAY[attribute_id, second_attribute_id] && gone.attributes
-    OR coalesce(cardinality(montage) = 0, false)
+    OR (
+      category IS NOT NULL
+      AND (SELECT m.images && gone.images OR cardinality(m.images) = 0 FROM montages m WHERE m.task_id = t.id)
+    )
   )
 RETURNING id;
