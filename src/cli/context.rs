@@ -50,10 +50,10 @@ impl Context {
             serde_json::to_string_pretty(value)
                 .map_err(|error| Error::internal(error.to_string()))?
         } else {
-            terminal::harmless(text().trim_end())
+            terminal::sanitised(text().trim_end())
         };
         match writeln!(std::io::stdout(), "{output}") {
-            // A reader such as `head` has seen enough.
+            // A broken pipe only means that a reader such as `head` has stopped.
             Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
             _ => Ok(()),
         }

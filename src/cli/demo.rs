@@ -17,7 +17,7 @@ use services::{App, Error, Result, crowd, jobs};
 use simulation::crowd::{Appearance, Mix};
 use vision::FeatureKind;
 
-use super::simulate::{self, Plan, Route, Site};
+use super::simulate::{self, Plan, Route, WorkerApi};
 use super::terminal::note;
 use super::{Context, running, serve};
 use crate::web::lead::study_path;
@@ -92,12 +92,12 @@ async fn collect(context: &Context, study: &Study) -> Result<()> {
     let key = links::entry(app, actor, study, &LinkRequest::new(Platform::Direct, None))
         .await?
         .key;
-    let site = InProcess {
+    let api = InProcess {
         app,
         key,
-        looks: demo::looks(app, study).await?,
+        appearances: demo::appearances(app, study).await?,
     };
-    // One of each, for the visitor to find among the flags.
+    // One of each kind of bad worker, for the visitor to find among the flags.
     let one = 1.0 / WORKERS as f64;
     let mix = Mix {
         random_clickers: one,
@@ -105,7 +105,7 @@ async fn collect(context: &Context, study: &Study) -> Result<()> {
         drop_outs: 0.0,
     };
     simulate::work(
-        &site,
+        &api,
         &Plan {
             workers: WORKERS,
             mix,
@@ -116,14 +116,14 @@ async fn collect(context: &Context, study: &Study) -> Result<()> {
     Ok(())
 }
 
-/// The services behind the workers' routes, so that the server opens only on a finished demo.
+/// Calls the workers' services directly, so that the server opens only once the demo is built.
 struct InProcess<'a> {
     app: &'a App,
     key: String,
-    looks: HashMap<String, Appearance>,
+    appearances: HashMap<String, Appearance>,
 }
 
-impl Site for InProcess<'_> {
+impl WorkerApi for InProcess<'_> {
     async fn call(&self, route: Route, token: &str, body: Value) -> Result<Value> {
         let app = self.app;
         Ok(match route {
@@ -136,8 +136,8 @@ impl Site for InProcess<'_> {
         })
     }
 
-    async fn look(&self, image_url: &str) -> Result<Appearance> {
-        self.looks.get(image_url).cloned().ok_or_else(|| {
+    async fn appearance(&self, image_url: &str) -> Result<Appearance> {
+        self.appearances.get(image_url).cloned().ok_or_else(|| {
             Error::conflict("Other images were added to the unfinished demo study. Run the demo with another --data-dir.")
         })
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use domain::ids::RunId;
-use services::jobs::Watch;
+use services::jobs::ProgressTracker;
 use services::models::describing::USUAL_STATEMENTS;
 use services::models::{LoadedModel, describing};
 use services::setup::images;
@@ -44,28 +44,31 @@ pub struct StudyModel {
 }
 
 pub async fn run(args: Args, context: &Context) -> Result<()> {
-    let (loaded, watch) = (args.study.open(context).await?, Watch::default());
+    let (loaded, tracker) = (args.study.open(context).await?, ProgressTracker::default());
     let (left, right) = (
         reference(&loaded, &args.left).await?,
         reference(&loaded, &args.right).await?,
     );
-    let description = running::watched(
-        &watch,
-        describing::describe(&loaded, &left, &right, args.k, &watch),
+    let description = running::with_progress(
+        &tracker,
+        describing::describe(&loaded, &left, &right, args.k, &tracker),
     )
     .await?;
     context.report(&description, || description.text.clone())
 }
 
 pub async fn refer(args: ReferArgs, context: &Context) -> Result<()> {
-    let (loaded, watch) = (args.study.open(context).await?, Watch::default());
+    let (loaded, tracker) = (args.study.open(context).await?, ProgressTracker::default());
     let mut references = Vec::new();
     for image in [&args.target].into_iter().chain(&args.others) {
         references.push(reference(&loaded, image).await?);
     }
-    let target = running::watched(&watch, describing::single_out(&loaded, &references, &watch))
-        .await?
-        .remove(0);
+    let target = running::with_progress(
+        &tracker,
+        describing::single_out(&loaded, &references, &tracker),
+    )
+    .await?
+    .remove(0);
     let none = |reason: &String| format!("No short statement singles it out. {reason}");
     context.report(&target, || {
         target
@@ -85,7 +88,7 @@ impl StudyModel {
     }
 }
 
-/// What services call an image that was given by name or by path. The study's names come first.
+/// The services' reference for an image given by name or by path. The study's names come first.
 pub async fn reference(loaded: &LoadedModel, given: &str) -> Result<String> {
     let path = Path::new(given);
     if !path.is_file() {
@@ -99,9 +102,9 @@ pub async fn reference(loaded: &LoadedModel, given: &str) -> Result<String> {
     if let Some(image) = named.or_else(|| own.iter().find(|image| image.original == hash)) {
         return Ok(image.name.clone());
     }
-    let watch = Watch::default();
+    let tracker = ProgressTracker::default();
     Ok(
-        running::watched(&watch, loaded.upload(given.to_owned(), bytes, &watch))
+        running::with_progress(&tracker, loaded.upload(given.to_owned(), bytes, &tracker))
             .await?
             .reference,
     )

@@ -113,11 +113,11 @@ pub async fn run(purpose: Purpose, command: Command, context: &Context) -> Resul
     }
 }
 
-fn listing(examples: &[NamedExample], when_empty: &str) -> String {
-    if examples.is_empty() {
+fn listing(gold_tasks: &[NamedExample], when_empty: &str) -> String {
+    if gold_tasks.is_empty() {
         return when_empty.to_owned();
     }
-    let rows = examples.iter().map(
+    let rows = gold_tasks.iter().map(
         |NamedExample {
              task,
              name,

@@ -1,4 +1,4 @@
-//! How to mend an error on the command line.
+//! The command line's wording of hints on how to fix an error.
 
 use domain::hint::Hint;
 

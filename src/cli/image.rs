@@ -23,7 +23,7 @@ pub async fn run(command: Command, context: &Context) -> Result<()> {
     match command {
         Command::Add { name, dir } => {
             let (app, study) = context.study(&name).await?;
-            let intake = take_in(app, &dir).await?;
+            let intake = store_images(app, &dir).await?;
             let duplicates = duplicates(&intake, &images::list(app, &study).await?);
             let added = images::add(app, &context.actor, &study, &intake.images).await?;
             context.report(
@@ -37,7 +37,7 @@ pub async fn run(command: Command, context: &Context) -> Result<()> {
 }
 
 /// Stores the images of a folder or a zip, and names each one that is skipped.
-pub async fn take_in(app: &App, folder: &Path) -> Result<Intake> {
+pub async fn store_images(app: &App, folder: &Path) -> Result<Intake> {
     let intake = match folder.is_file() {
         true => images::store_archive(app, folder).await?,
         false => {

@@ -35,13 +35,13 @@ pub struct Args {
     #[arg(long, help_heading = "Panels")]
     credit: bool,
     #[command(flatten)]
-    instead: Instead,
+    other_action: OtherAction,
 }
 
 #[derive(clap::Args)]
 #[group(multiple = false, conflicts_with_all = ["platform", "question", "invite", "id_parameter", "code", "redirect", "credit"])]
 #[command(next_help_heading = "Instead")]
-struct Instead {
+struct OtherAction {
     /// Print your own link, which walks through the worker's pages and stores nothing
     #[arg(long)]
     preview: bool,
@@ -55,20 +55,20 @@ struct Instead {
 
 pub async fn run(args: Args, context: &Context) -> Result<()> {
     let (app, study) = context.study(&args.name).await?;
-    if args.instead.preview {
+    if args.other_action.preview {
         let url = links::public_url(app).await? + &links::preview_path(&study);
         note("Keep this link from workers: it gives away the comprehension check's answers.");
         return context.report(&json!({ "url": url, "key": study.preview_key }), || {
             url.clone()
         });
     }
-    if args.instead.list {
+    if args.other_action.list {
         let all = links::list(app, &study).await?;
         return context.report(&all, || {
             table(["platform", "for", "state", "url"], all.iter().map(row))
         });
     }
-    if let Some(key) = &args.instead.revoke {
+    if let Some(key) = &args.other_action.revoke {
         let link = links::revoke(app, &context.actor, &study, key).await?;
         return context.report(&link, || "Revoked. People in mid-batch can finish.".into());
     }

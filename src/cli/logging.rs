@@ -42,7 +42,7 @@ enum Format {
 
 impl Args {
     pub fn start(&self) {
-        // Libraries' finer lines can hold addresses and values that are secret.
+        // Libraries' debug lines can hold addresses and values that are secret.
         let wanted = Targets::new()
             .with_default(self.log_level.min(Level::WARN))
             .with_target("prominent", self.log_level);

@@ -2,7 +2,7 @@ use domain::ids::RunId;
 use domain::study::Study;
 use domain::text::counted;
 use services::jobs::{Finished, Job};
-use services::models::stored::Listed;
+use services::models::stored::ListedModel;
 use services::models::training::{ComparedRun, Evaluate, Evaluated, Train};
 use services::models::{stored, training};
 use services::{Result, jobs};
@@ -88,9 +88,9 @@ pub async fn run(command: Command, context: &Context) -> Result<()> {
 }
 
 fn row(
-    Listed {
+    ListedModel {
         model, accuracy, ..
-    }: &Listed,
+    }: &ListedModel,
 ) -> [String; 5] {
     [
         model.run.to_string(),
@@ -101,7 +101,7 @@ fn row(
     ]
 }
 
-/// A model has seen every labelled image, so it is its way of training that is evaluated.
+/// A model has seen every labelled image, so its training options are evaluated in its place.
 async fn evaluation_of(context: &Context, study: &Study, id: RunId) -> Result<Finished<Evaluated>> {
     let app = context.app().await?;
     if jobs::get(app, study, id).await?.kind == Evaluate::KIND {

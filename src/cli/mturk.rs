@@ -9,13 +9,13 @@ use humantime::parse_duration;
 use services::Result;
 use services::datasets::import::MturkColumns;
 use services::recruiting::hits;
-use services::recruiting::hits::{Offer, Order, Written};
+use services::recruiting::hits::{HitOrder, HitTerms, WrittenHits};
 
 use super::Context;
 use super::terminal::{note, one_of};
 
 /// A lease starts only after consent, instructions and practice.
-const TIME_FOR_THE_WAY_IN: Duration = Duration::from_secs(15 * 60);
+const ONBOARDING_TIME: Duration = Duration::from_secs(15 * 60);
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -96,8 +96,8 @@ pub async fn run(Command::Hits(args): Command, context: &Context) -> Result<()> 
     let (app, study) = context.study(&args.name).await?;
     let (noun, batch) = (&study.settings.noun, study.settings.batch);
     let lease = Duration::from_secs(study.settings.lease_seconds as u64);
-    let order = Order {
-        offer: Offer {
+    let order = HitOrder {
+        terms: HitTerms {
             title: args
                 .title
                 .unwrap_or_else(|| format!("Quick {noun} questions")),
@@ -109,7 +109,7 @@ pub async fn run(Command::Hits(args): Command, context: &Context) -> Result<()> 
             }),
             keywords: args.keywords,
             reward: args.reward,
-            duration: args.duration.unwrap_or(lease + TIME_FOR_THE_WAY_IN),
+            duration: args.duration.unwrap_or(lease + ONBOARDING_TIME),
             lifetime: args.lifetime,
             auto_approval: args.auto_approval,
             min_approval_percent: args.min_approval,
@@ -135,7 +135,7 @@ pub async fn run(Command::Hits(args): Command, context: &Context) -> Result<()> 
     context.report(&written, || text(&written))
 }
 
-fn text(written: &Written) -> String {
+fn text(written: &WrittenHits) -> String {
     format!(
         "{} with {} in all, for {}.\n\
          At ${} each they cost ${}: ${} in rewards and an estimated ${} in fees.\n\

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use domain::ids::RunId;
-use services::jobs::Watch;
+use services::jobs::ProgressTracker;
 use services::models::predict::{NamedDifference, Prediction, Side};
 use services::models::{predict, stored};
 use services::{Error, Result};
@@ -31,10 +31,10 @@ pub async fn run(args: Args, context: &Context) -> Result<()> {
     );
     let (app, study) = context.study(&args.name).await?;
     let model = stored::load(app, &study, args.model.map(RunId)).await?;
-    let (file, watch) = (args.file.display().to_string(), Watch::default());
-    let predictions = running::watched(
-        &watch,
-        predict::predict(app, &model, &file, &bytes, &folders, &watch),
+    let (file, tracker) = (args.file.display().to_string(), ProgressTracker::default());
+    let predictions = running::with_progress(
+        &tracker,
+        predict::predict(app, &model, &file, &bytes, &folders, &tracker),
     )
     .await?;
     context.report(&predictions, || {

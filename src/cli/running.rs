@@ -7,7 +7,7 @@ use domain::ids::RunId;
 use domain::run::Run;
 use domain::study::Study;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use services::jobs::{Finished, Job, Watch};
+use services::jobs::{Finished, Job, ProgressTracker};
 use services::{App, Result, jobs};
 use tokio::time::sleep;
 
@@ -20,9 +20,9 @@ const REFRESH: Duration = Duration::from_millis(250);
 pub async fn run<J: Job>(context: &Context, study: &Study, job: &J) -> Result<Finished<J::Output>> {
     let app = context.app().await?;
     let claimed = jobs::enqueue_claimed(app, &context.actor, study, job).await?;
-    let watch = Watch::default();
+    let tracker = ProgressTracker::default();
     let work = async {
-        watched(&watch, run_claimed(app, &claimed, &watch)).await?;
+        with_progress(&tracker, run_claimed(app, &claimed, &tracker)).await?;
         // If this process stalled for long enough, another has taken the job over.
         follow(app, study, claimed.id).await
     };
@@ -48,16 +48,16 @@ pub async fn detach<J: Job>(context: &Context, study: &Study, job: &J) -> Result
 
 /// Waits for a run to end, and does its work here whenever no other process has it.
 pub async fn follow(app: &App, study: &Study, id: RunId) -> Result<Run> {
-    let mut display = Display::new();
+    let mut display = ProgressDisplay::new();
     loop {
         let run = jobs::get(app, study, id).await?;
         if run.state.is_over() {
             return Ok(run);
         }
         display.show(&run.stage, run.progress);
-        let watch = Watch::default();
+        let tracker = ProgressTracker::default();
         if !display
-            .during(&watch, run_waiting(app, Some(id), &watch))
+            .during(&tracker, run_waiting(app, Some(id), &tracker))
             .await?
         {
             sleep(REFRESH).await;
@@ -65,18 +65,18 @@ pub async fn follow(app: &App, study: &Study, id: RunId) -> Result<Run> {
     }
 }
 
-/// Shows a watch's progress for as long as `work` takes.
-pub async fn watched<T>(watch: &Watch, work: impl Future<Output = T>) -> T {
-    Display::new().during(watch, work).await
+/// Shows a tracker's progress for as long as `work` takes.
+pub async fn with_progress<T>(tracker: &ProgressTracker, work: impl Future<Output = T>) -> T {
+    ProgressDisplay::new().during(tracker, work).await
 }
 
 /// A bar on a terminal, and elsewhere a line for each stage that takes a while.
-struct Display {
+struct ProgressDisplay {
     bar: ProgressBar,
     stage: String,
 }
 
-impl Display {
+impl ProgressDisplay {
     fn new() -> Self {
         let style = ProgressStyle::with_template("{msg} {bar:30} {percent}% ({elapsed})")
             .expect("a valid template");
@@ -89,13 +89,13 @@ impl Display {
         }
     }
 
-    async fn during<T>(&mut self, watch: &Watch, work: impl Future<Output = T>) -> T {
+    async fn during<T>(&mut self, tracker: &ProgressTracker, work: impl Future<Output = T>) -> T {
         let mut work = std::pin::pin!(work);
         loop {
             tokio::select! {
                 done = &mut work => return done,
                 () = sleep(REFRESH) => {
-                    let (stage, progress) = watch.status();
+                    let (stage, progress) = tracker.status();
                     self.show(&stage, progress);
                 }
             }
@@ -108,7 +108,7 @@ impl Display {
         }
         if stage != self.stage {
             self.stage = stage.to_owned();
-            self.bar.set_message(terminal::harmless(stage));
+            self.bar.set_message(terminal::sanitised(stage));
             if !std::io::stderr().is_terminal() {
                 terminal::note(&format!("{stage}…"));
             }

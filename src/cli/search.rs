@@ -66,7 +66,7 @@ pub async fn run(args: Args, context: &Context) -> Result<()> {
     }
     request.check()?;
     let scoring = Gallery::start(&loaded).await?;
-    let gallery = running::watched(&scoring.watch, scoring.gallery).await?;
+    let gallery = running::with_progress(&scoring.tracker, scoring.gallery).await?;
     let found = search::search(loaded, gallery, request).await?;
     context.report(&found, || text(&found))
 }

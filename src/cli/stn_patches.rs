@@ -4,7 +4,7 @@ use askama::Template;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use domain::ids::RunId;
 use serde_json::json;
-use services::jobs::Watch;
+use services::jobs::ProgressTracker;
 use services::models::stn_patches::{AttributePatches, ImagePatch};
 use services::models::{stn_patches, stored};
 use services::{Error, Result};
@@ -25,8 +25,8 @@ pub struct Args {
 pub async fn run(args: Args, context: &Context) -> Result<()> {
     let (app, study) = context.study(&args.name).await?;
     let model = stored::load(app, &study, args.model.map(RunId)).await?;
-    let (run, watch) = (model.run, Watch::default());
-    let rows = running::watched(&watch, stn_patches::patches(app, model, &watch)).await?;
+    let (run, tracker) = (model.run, ProgressTracker::default());
+    let rows = running::with_progress(&tracker, stn_patches::patches(app, model, &tracker)).await?;
 
     let out = args
         .out

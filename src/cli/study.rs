@@ -86,7 +86,7 @@ async fn create(args: Create, context: &Context) -> Result<()> {
     args.settings.into_change()?(&mut new.settings);
     let app = context.app().await?;
     studies::check_new(app, &new).await?;
-    let intake = image::take_in(app, &args.images).await?;
+    let intake = image::store_images(app, &args.images).await?;
     let study = studies::create(app, &context.actor, &new, &intake.images).await?;
 
     let mut report = json!(studies::overview(app, &study).await?);

@@ -14,11 +14,11 @@ const WIDEST_COLUMN: usize = 200;
 
 /// A line on standard error.
 pub fn note(text: &str) {
-    let _ = writeln!(std::io::stderr(), "{}", harmless(text));
+    let _ = writeln!(std::io::stderr(), "{}", sanitised(text));
 }
 
 /// Workers' text must not be able to send commands to a lead's terminal.
-pub fn harmless(text: &str) -> String {
+pub fn sanitised(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
 }
 

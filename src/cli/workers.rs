@@ -1,6 +1,6 @@
 use services::Result;
 use services::workers::quality;
-use services::workers::quality::{Passes, WorkerReport};
+use services::workers::quality::{PassCount, WorkerReport};
 
 use super::Context;
 use super::terminal::table;
@@ -38,7 +38,7 @@ pub async fn run(args: Args, context: &Context) -> Result<()> {
 }
 
 fn row(report: &WorkerReport) -> [String; 9] {
-    let passes = |Passes { passed, taken }| {
+    let passes = |PassCount { passed, taken }| {
         if taken == 0 {
             "-".into()
         } else {

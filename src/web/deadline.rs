@@ -1,4 +1,4 @@
-//! How long a request's body may take. One that never ended would hold its room for ever.
+//! How long a request's body may take. One that never ended would count against `max_requests` for ever.
 
 use std::cell::Cell;
 use std::io;
@@ -10,13 +10,13 @@ use actix_web::dev::ServiceRequest;
 use actix_web::error::PayloadError;
 use futures_util::{StreamExt, stream};
 
-/// Short enough that one address, at the default rate, cannot keep the default room full.
+/// Short enough that one address, at the default rate, cannot keep the server at its default `max_requests`.
 const USUAL_WAIT: Duration = Duration::from_secs(10);
-/// A lead, past the gate, uploads files. These may take as long as they keep coming.
+/// Signed-in leads upload files, which may take any time as long as data keeps coming.
 const LONGEST_PAUSE: Duration = Duration::from_secs(20);
 const SLOWEST_BYTES_A_SECOND: u32 = 4_000;
 
-/// Makes reading the body fail once it is late, which then sets the flag that is returned.
+/// Makes reading the body fail once it is late. The returned flag is set when that happens.
 pub(super) fn impose(request: &mut ServiceRequest) -> Rc<Cell<bool>> {
     let late = Rc::new(Cell::new(false));
     let is_leads = request.path().starts_with("/api/v1/studies/");

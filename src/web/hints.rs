@@ -1,4 +1,4 @@
-//! How to mend an error in the browser.
+//! The pages' wording of hints on how to fix an error.
 
 use domain::hint::Hint;
 

@@ -16,7 +16,7 @@ use services::{App, Error, Result};
 use super::routing::{Endpoint, Gate};
 use super::traffic::{Traffic, client_address};
 
-/// The first whose path matches names a request's area.
+/// A request belongs to the first area whose path matches.
 const AREAS: [(&str, &str); 6] = [
     ("/api/v1/crowd/answers", "answers"),
     ("/api/v1/crowd/", "crowd"),

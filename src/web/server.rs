@@ -25,7 +25,7 @@ pub struct Server(actix_web::dev::Server, App, Data<Traffic>);
 
 impl Server {
     pub fn new(app: App, listener: TcpListener, config: ServerConfig) -> Result<Self> {
-        make_room_for_a_crowd(&listener);
+        raise_connection_limits(&listener);
         let traffic = Data::new(Traffic::new(config.clone()));
         let (shared_app, shared_traffic, config) =
             (Data::new(app.clone()), traffic.clone(), Data::new(config));
@@ -84,7 +84,7 @@ impl Server {
 }
 
 /// A crowd arrives all at once, and the usual defaults are 1,024 open files and a queue of 128.
-fn make_room_for_a_crowd(listener: &TcpListener) {
+fn raise_connection_limits(listener: &TcpListener) {
     if let Ok((_, most)) = getrlimit(Resource::RLIMIT_NOFILE) {
         // macOS refuses its own "unlimited".
         let _ = setrlimit(Resource::RLIMIT_NOFILE, most.min(65_536), most)

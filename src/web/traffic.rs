@@ -1,4 +1,4 @@
-//! What every request passes first: the limits on rate and load, the metrics and the log.
+//! Middleware for every request: the limits on rate and load, the metrics and the log.
 
 use std::net::{IpAddr, Ipv6Addr};
 use std::num::NonZeroU32;
@@ -27,7 +27,7 @@ pub(super) struct Traffic {
     pub metrics: Metrics,
     pub config: ServerConfig,
     rates: Option<DefaultKeyedRateLimiter<IpAddr>>,
-    room: Semaphore,
+    permits: Semaphore,
     /// Anyone can send the header, so they must not be able to fill the log.
     proxy_warnings: DefaultDirectRateLimiter,
 }
@@ -42,14 +42,14 @@ impl Traffic {
             rates: config
                 .rate_limit
                 .map(|rate| RateLimiter::keyed(quota(rate))),
-            room: Semaphore::new(config.max_requests),
+            permits: Semaphore::new(config.max_requests),
             proxy_warnings: RateLimiter::direct(Quota::per_hour(NonZeroU32::MIN)),
             config,
         }
     }
 
     pub fn in_progress(&self) -> usize {
-        self.config.max_requests - self.room.available_permits()
+        self.config.max_requests - self.permits.available_permits()
     }
 
     pub fn forget_quiet_addresses(&self) {
@@ -82,7 +82,7 @@ impl Traffic {
         }
     }
 
-    fn is_too_fast(&self, request: &HttpRequest) -> bool {
+    fn is_rate_limited(&self, request: &HttpRequest) -> bool {
         // A page of pairs has dozens of images, and their addresses cannot be guessed.
         let rates = self
             .rates
@@ -101,11 +101,11 @@ pub(super) async fn pass(
     let started = Instant::now();
     let late = (!request.method().is_safe()).then(|| deadline::impose(&mut request));
     traffic.warn_of_untrusted_proxy(request.request());
-    let room = traffic.room.try_acquire();
-    let mut response = if traffic.is_too_fast(request.request()) {
+    let permit = traffic.permits.try_acquire();
+    let mut response = if traffic.is_rate_limited(request.request()) {
         let detail = "This address is sending too many requests. Try again in a moment.";
         request.into_response(refusal(StatusCode::TOO_MANY_REQUESTS, detail))
-    } else if room.is_err() && request.path() != "/metrics" {
+    } else if permit.is_err() && request.path() != "/metrics" {
         let detail = "The server is busy. Try again in a moment.";
         request.into_response(refusal(StatusCode::SERVICE_UNAVAILABLE, detail))
     } else {
@@ -160,7 +160,7 @@ pub(super) fn client_address(request: &HttpRequest, config: &ServerConfig) -> Op
     ))
 }
 
-/// Each proxy appends its peer, so the list is believed from the right for as long as a trusted one wrote it.
+/// Each proxy appends its peer, so the list is read from the right while a trusted proxy wrote it.
 fn origin(peer: IpAddr, forwarded: &[&str], trusted: &[IpNet]) -> IpAddr {
     let mut address = peer.to_canonical();
     for hop in forwarded.iter().rev() {

@@ -17,7 +17,7 @@ use tokio::runtime::{Builder, Runtime};
 /// Larger files travel in parts of this size.
 const PART_BYTES: u64 = 8 << 20;
 
-/// Its own threads, so that a call can wait on any other.
+/// A runtime of its own, so that a call can block from any thread.
 static RUNTIME: LazyLock<io::Result<Runtime>> = LazyLock::new(|| {
     Builder::new_multi_thread()
         .worker_threads(2)

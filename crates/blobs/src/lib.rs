@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 pub use staging::Staging;
 pub use storage::{LocalFolder, Storage};
 
-/// Holds all that a backup must, and no secret.
+/// This folder holds all that a backup needs, and no secret.
 pub const ROOT: &str = "blobs";
 
 #[derive(Clone, Debug)]
@@ -24,13 +24,13 @@ pub struct Blobs {
 
 /// Kinds are kept apart so that the public image route cannot serve any other.
 #[derive(Clone, Copy, Debug)]
-pub enum Shelf {
+pub enum BlobKind {
     Originals,
     Display,
     Models,
 }
 
-impl Shelf {
+impl BlobKind {
     pub fn key(self, hash: &str) -> io::Result<String> {
         if hash.len() != 64 || !hash.bytes().all(|byte| byte.is_ascii_hexdigit()) {
             return Err(io::ErrorKind::NotFound.into());
@@ -45,18 +45,18 @@ impl Shelf {
 }
 
 impl Blobs {
-    /// Stores the bytes durably and returns their hash. This also mends a damaged copy. It blocks.
-    pub fn put(&self, shelf: Shelf, mut bytes: &[u8]) -> io::Result<String> {
+    /// Stores the bytes durably and returns their hash. This also repairs a damaged copy. It blocks.
+    pub fn put(&self, kind: BlobKind, mut bytes: &[u8]) -> io::Result<String> {
         let hash = hash(bytes);
-        if !self.is_whole(shelf, &hash)? {
-            self.storage.put(&shelf.key(&hash)?, &mut bytes)?;
+        if !self.is_whole(kind, &hash)? {
+            self.storage.put(&kind.key(&hash)?, &mut bytes)?;
         }
         Ok(hash)
     }
 
-    /// Never gives other bytes than were stored: see [`flaw`]. It blocks.
-    pub fn get(&self, shelf: Shelf, wanted: &str) -> io::Result<Vec<u8>> {
-        let bytes = self.storage.get(&shelf.key(wanted)?)?;
+    /// Fails rather than return bytes that differ from those stored: see [`flaw`]. It blocks.
+    pub fn get(&self, kind: BlobKind, wanted: &str) -> io::Result<Vec<u8>> {
+        let bytes = self.storage.get(&kind.key(wanted)?)?;
         if hash(&bytes) != wanted {
             let changed = "it has changed since it was stored";
             return Err(io::Error::new(io::ErrorKind::InvalidData, changed));
@@ -64,8 +64,8 @@ impl Blobs {
         Ok(bytes)
     }
 
-    fn is_whole(&self, shelf: Shelf, hash: &str) -> io::Result<bool> {
-        match self.get(shelf, hash) {
+    fn is_whole(&self, kind: BlobKind, hash: &str) -> io::Result<bool> {
+        match self.get(kind, hash) {
             Err(error) if error.kind() == io::ErrorKind::NotConnected => Err(error),
             read => Ok(read.is_ok()),
         }

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use crate::drafts::{Draft, private_file, writing_in};
-use crate::{Blobs, ROOT, Shelf, hash};
+use crate::{BlobKind, Blobs, ROOT, hash};
 
 /// Every call blocks.
 pub struct Staging {
@@ -31,13 +31,13 @@ impl Staging {
     }
 
     /// Returns the bytes' hash.
-    pub fn put(&self, shelf: Shelf, bytes: &[u8]) -> io::Result<String> {
+    pub fn put(&self, kind: BlobKind, bytes: &[u8]) -> io::Result<String> {
         let Some((_, draft)) = &self.local else {
-            return self.blobs.put(shelf, bytes);
+            return self.blobs.put(kind, bytes);
         };
         let hash = hash(bytes);
-        if !self.blobs.is_whole(shelf, &hash)? {
-            match private_file(&draft.path().join(shelf.key(&hash)?.replace('/', " "))) {
+        if !self.blobs.is_whole(kind, &hash)? {
+            match private_file(&draft.path().join(kind.key(&hash)?.replace('/', " "))) {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
                 file => {
                     let mut file = file?;

@@ -18,7 +18,7 @@ pub struct Storage {
     bucket: Option<Arc<Bucket>>,
 }
 
-/// A stored folder as files on this machine, for as long as it is kept.
+/// A stored folder as local files, valid until this is dropped.
 pub struct LocalFolder {
     pub path: PathBuf,
     _download: Option<Draft>,

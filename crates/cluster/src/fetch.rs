@@ -21,7 +21,7 @@ pub const IS_OFFERED: bool = cfg!(all(
     target_arch = "x86_64",
     target_env = "gnu"
 ));
-/// Set, it is the only place where PostgreSQL is looked for.
+/// When set, it names the only folder that is searched for PostgreSQL.
 pub const FOLDER_VARIABLE: &str = "PROMINENT_POSTGRES_DIR";
 const CHANNEL: &str = "https://conda.anaconda.org/conda-forge";
 /// The server and the libraries that it loads, as `sha256sum` lists them.

@@ -62,7 +62,7 @@ impl Layout {
         )
     }
 
-    /// Of the PostgreSQL that made the cluster, once there is one.
+    /// The version of the PostgreSQL that made the cluster, once there is one.
     pub fn major_version(&self) -> Option<u32> {
         fs::read_to_string(self.home.join("data/PG_VERSION"))
             .ok()?

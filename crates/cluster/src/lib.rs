@@ -28,7 +28,7 @@ const START_LIMIT: Duration = Duration::from_secs(300);
 const STOP_LIMIT: Duration = Duration::from_secs(30);
 const POLL: Duration = Duration::from_millis(10);
 
-/// A share in the running cluster.
+/// A handle that keeps the cluster running.
 pub struct Cluster {
     layout: Layout,
     share: File,
@@ -51,21 +51,21 @@ impl Cluster {
                 return Err(error);
             }
             if started.elapsed() > START_LIMIT {
-                return Err(probe::silence(&layout));
+                return Err(probe::no_answer(&layout));
             }
             probe::pause(&layout, started)?;
         }
 
-        let mut keeper = Keeper {
+        let mut launcher = SupervisorLauncher {
             layout: layout.clone(),
             program: program.to_owned(),
             child: None,
         };
-        keeper.wait_until_ready()?;
+        launcher.wait_until_ready()?;
         let (watchdog, dropped) = mpsc::channel();
         thread::spawn(move || {
             while dropped.recv_timeout(Duration::from_secs(1)) == Err(RecvTimeoutError::Timeout) {
-                if let Err(error) = keeper.ensure_supervisor() {
+                if let Err(error) = launcher.ensure_supervisor() {
                     tracing::warn!("{error}");
                 }
             }
@@ -104,14 +104,14 @@ impl Drop for Cluster {
     }
 }
 
-/// Sees to it that a supervisor is running.
-struct Keeper {
+/// Starts a supervisor whenever none is running.
+struct SupervisorLauncher {
     layout: Layout,
     program: PathBuf,
     child: Option<Child>,
 }
 
-impl Keeper {
+impl SupervisorLauncher {
     fn wait_until_ready(&mut self) -> io::Result<()> {
         let started = Instant::now();
         loop {

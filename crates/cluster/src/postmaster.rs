@@ -67,7 +67,7 @@ impl Postmaster {
         Ok(postmaster)
     }
 
-    /// Also true of one that an earlier supervisor left running, which is then ours to stop.
+    /// Also true of a server that an earlier supervisor left running, which this one must then stop.
     pub fn is_running(&mut self) -> bool {
         if let Some(child) = &mut self.child {
             if matches!(child.try_wait(), Ok(None)) {

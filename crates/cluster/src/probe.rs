@@ -12,14 +12,14 @@ const ANSWER_LIMIT: Duration = Duration::from_secs(10);
 /// Most shutdowns are over by then, and each refused connection is a line in the log.
 const QUIET_WAIT: Duration = Duration::from_secs(2);
 
-/// Connects and hangs up. The outer error is that PostgreSQL is there and says nothing.
+/// Connects and hangs up. The outer error means that PostgreSQL is there but does not answer.
 pub fn connect(layout: &Layout) -> io::Result<Result<(), postgres::Error>> {
     let (url, (done, outcome)) = (layout.url("postgres"), mpsc::channel());
     thread::spawn(move || done.send(postgres::Client::connect(&url, postgres::NoTls).map(drop)));
     match outcome.recv_timeout(ANSWER_LIMIT) {
-        Ok(Err(error)) if is_queue_full(&error) => Err(silence(layout)),
+        Ok(Err(error)) if is_queue_full(&error) => Err(no_answer(layout)),
         Ok(answer) => Ok(answer),
-        Err(_) => Err(silence(layout)),
+        Err(_) => Err(no_answer(layout)),
     }
 }
 
@@ -33,7 +33,7 @@ pub fn pause(layout: &Layout, waiting_since: Instant) -> io::Result<()> {
     connect(layout).map(drop)
 }
 
-pub fn silence(layout: &Layout) -> io::Error {
+pub fn no_answer(layout: &Layout) -> io::Error {
     io::Error::new(
         io::ErrorKind::NotConnected,
         format!(

@@ -50,7 +50,7 @@ pub fn supervise(data_dir: &Path) -> io::Result<()> {
         }
     };
     postmaster.stop();
-    // In this order, so that a newcomer never takes this process for its supervisor.
+    // In this order, so that a process that is joining never takes this one for its supervisor.
     drop(sole_supervisor);
     newcomers_held_back.map(drop)
 }

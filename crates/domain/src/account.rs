@@ -48,7 +48,7 @@ pub struct Invitation {
     pub expires_at: DateTime<Utc>,
 }
 
-/// A way in to an account, without its secret.
+/// A session, API token or sign-in link, without its secret.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Credential {
     pub id: CredentialId,

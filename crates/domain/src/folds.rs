@@ -36,7 +36,7 @@ pub fn assign(groups: &[Option<&str>], mut sizes: Vec<usize>) -> Vec<i32> {
     folds
 }
 
-/// A fold for each new image. A duplicate joins its twin, or a model could be tested on what it saw.
+/// A fold for each new image. A duplicate joins its original, or a model could be tested on what it saw.
 pub fn of_new(existing: &[Image], new: &[NewImage], sizes: Vec<usize>) -> Vec<i32> {
     let mut fold_of: BTreeMap<&str, i32> =
         (existing.iter().map(|i| (i.display.as_str(), i.fold))).collect();
@@ -55,7 +55,7 @@ pub fn of_new(existing: &[Image], new: &[NewImage], sizes: Vec<usize>) -> Vec<i3
 }
 
 /// Gives every image a fold anew, such that groups and identical images stay together.
-pub fn deal_again(images: &mut [Image], folds: i32) {
+pub fn reassign(images: &mut [Image], folds: i32) {
     let dealt = assign(&families(images), vec![0; folds as usize]);
     for (image, fold) in images.iter_mut().zip(dealt) {
         image.fold = fold;

@@ -1,4 +1,4 @@
-//! What would mend an error. The command line and the pages each say it in their own way.
+//! Hints on how to fix an error. The command line and the pages each word them their own way.
 
 use crate::word_enum;
 

@@ -1,4 +1,4 @@
-//! The words of the product as types. Invariant: nothing here knows any other crate of ours, or does I/O.
+//! The product's core types. Invariant: nothing here knows any other crate of ours, or does I/O.
 
 pub mod account;
 pub mod assignment;

@@ -1,4 +1,4 @@
-//! The ways in which workers arrive.
+//! Entry links, and the workers who arrive through them.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! How a platform names the workers that it sends, and takes them back.
+//! How a platform identifies the workers that it sends, and where they return when done.
 
 use std::collections::BTreeMap;
 

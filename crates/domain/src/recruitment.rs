@@ -28,7 +28,7 @@ pub struct Recruitment {
     pub synced_at: Option<DateTime<Utc>>,
 }
 
-/// One participant's go at the study, as Prolific sees it.
+/// One participant's attempt at the study, as Prolific records it.
 #[derive(Clone, Debug)]
 pub struct Submission {
     pub id: String,

@@ -124,7 +124,7 @@ fn unordered(a: usize, b: usize) -> (usize, usize) {
     (a.min(b), a.max(b))
 }
 
-/// Takes from each supply in turn, until `count` items are drawn or all supplies have run dry.
+/// Takes from each supply in turn, until `count` items are drawn or all supplies are empty.
 pub fn in_turn<I: Iterator>(mut supplies: Vec<I>, count: usize) -> Vec<I::Item> {
     let mut drawn = Vec::new();
     while drawn.len() < count && !supplies.is_empty() {

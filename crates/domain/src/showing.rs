@@ -49,11 +49,11 @@ impl Batch<'_> {
             .map(|&(task, flipped)| show(task, Role::Work, flipped))
             .collect();
 
-        for example in self.gold {
-            let accepted = Some(example.accepted.clone());
+        for gold_task in self.gold {
+            let accepted = Some(gold_task.accepted.clone());
             shown.push(Showing {
                 accepted,
-                ..show(&example.task, Role::Gold, rng.random())
+                ..show(&gold_task.task, Role::Gold, rng.random())
             });
         }
         for (task, flipped) in self.earlier {
@@ -78,7 +78,7 @@ impl Batch<'_> {
             let tasks = self
                 .work
                 .iter()
-                .chain(self.gold.iter().map(|example| &example.task));
+                .chain(self.gold.iter().map(|gold_task| &gold_task.task));
             let mut tasks = tasks.chain(self.earlier.iter().map(|(task, _)| task));
             tasks
                 .find(|task| task.id == showing.task_id)

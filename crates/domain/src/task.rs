@@ -14,7 +14,7 @@ pub struct Task {
     pub montage: Vec<ImageId>,
     /// The answers that it allows. Empty when the answer is typed.
     pub options: Vec<String>,
-    /// 0 for a task that exists only as an example.
+    /// 0 for a task that exists only as gold or practice.
     pub judges: i32,
     /// Set on the tasks that may end before all their judges have answered.
     pub stop_rule: Option<StopRule>,

@@ -5,7 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::Invalid;
 
-/// In bytes. Longer text is no slip of any name, and comparing it with each would take long.
+/// In bytes. Longer text is not a typo of any name, and comparing it with each would be slow.
 pub const LONGEST_SUGGESTED_FOR: usize = 2_000;
 
 /// One trimmed line of at most `limit` characters, in composed form. It may be empty.

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use crate::error::quoted;
 use crate::input::Input;
 use crate::limits;
-use crate::limits::{MOST_COLUMNS, Room};
+use crate::limits::{MOST_COLUMNS, UnpackBudget};
 use crate::names::{fold, nearest};
 use crate::records::{Container, Record};
 
@@ -25,10 +25,10 @@ impl Header {
     pub fn find(input: Input, wanted: &[&str]) -> Result<Self, String> {
         let (mut found, mut failure) = (Vec::new(), None);
         let candidates = Container::candidates(input).map_err(|error| error.to_string())?;
-        // One for the whole search, however many sheets there are.
-        let room = Room::for_file(input.size().map_err(|error| error.to_string())?);
+        // One budget for the whole search, however many sheets there are.
+        let budget = UnpackBudget::for_file(input.size().map_err(|error| error.to_string())?);
         for container in candidates {
-            match Self::best_in(&container, input, &room, wanted) {
+            match Self::best_in(&container, input, &budget, wanted) {
                 Ok(header) => found.extend(header),
                 Err(reason) => failure = Some(reason),
             }
@@ -76,7 +76,7 @@ impl Header {
     fn best_in(
         container: &Container,
         input: Input,
-        room: &Room,
+        budget: &UnpackBudget,
         wanted: &[&str],
     ) -> Result<Option<Self>, String> {
         let (mut best, mut too_wide) = (None::<Self>, false);
@@ -85,7 +85,7 @@ impl Header {
         } else {
             1
         };
-        let scanned = container.scan(input, room, &mut |record| {
+        let scanned = container.scan(input, budget, &mut |record| {
             too_wide = record.width() > MOST_COLUMNS;
             if too_wide {
                 return ControlFlow::Break(());

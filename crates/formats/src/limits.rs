@@ -35,12 +35,12 @@ pub fn unpacked(packed: u64, ceiling: u64) -> u64 {
 
 /// How much more a file may unpack to. Formats can repeat a value without storing it again, so a
 /// reader counts what it makes, and not only what it decompresses.
-pub(super) struct Room {
+pub(super) struct UnpackBudget {
     limit: u64,
     used: Cell<u64>,
 }
 
-impl Room {
+impl UnpackBudget {
     pub fn for_file(size: u64) -> Self {
         Self {
             limit: unpacked(size, u64::MAX),

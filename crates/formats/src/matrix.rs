@@ -17,7 +17,7 @@ pub fn read<K: Copy + Eq + Hash>(
     columns: &[(usize, String)],
     blanks: Blanks,
 ) -> Result<Vec<(K, Vec<f64>)>, FileError> {
-    let mut marks = Marks::default();
+    let mut marks = DecimalMarks::default();
     let mut first_rows = HashMap::new();
     let rows = table.read(|row| {
         let name = row.find(key, known)?;
@@ -90,13 +90,13 @@ fn not_a_number(cell: &str, column: &str) -> String {
 
 /// The evidence on whether a comma marks decimals or groups thousands.
 #[derive(Default)]
-struct Marks {
+struct DecimalMarks {
     point: Option<String>,
     comma: Option<String>,
     comma_is_decimal: bool,
 }
 
-impl Marks {
+impl DecimalMarks {
     fn note(&mut self, cell: &str, row: usize) {
         let example = || format!("{} in row {row}", quoted(cell));
         if let Some((whole, rest)) = cell.split_once(',') {

@@ -94,8 +94,8 @@ pub fn fold(name: &str) -> String {
     path.trim_start_matches("./").to_owned()
 }
 
-/// The candidate that a slip of the hand, another folder or a lost extension would explain.
-/// Each comes with its [`fold`]ed spelling.
+/// The candidate that a typo, another folder or a missing extension would explain. Each comes with
+/// its [`fold`]ed spelling.
 pub(super) fn nearest<'a>(
     typed: &str,
     candidates: impl Iterator<Item = (&'a str, impl AsRef<str>)>,

@@ -81,10 +81,10 @@ impl<'a> Table<'a> {
             names,
             ..
         } = &self.header;
-        let room = container
-            .room(self.input)
+        let budget = container
+            .budget(self.input)
             .map_err(|cause| self.refuse(cause.to_string()))?;
-        let scanned = container.scan(self.input, &room, &mut |record| {
+        let scanned = container.scan(self.input, &budget, &mut |record| {
             // Files that were joined end to end repeat their header.
             if record.line <= *line || record.cells().eq(names) {
                 return ControlFlow::Continue(());

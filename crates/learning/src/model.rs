@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::prominence::Prominence;
-use crate::rankers::{Lesson, Scorer, Scores};
+use crate::rankers::{Scorer, Scores, TrainingSet};
 use crate::{Inputs, Labels, LearnError, Meter, Recipe};
 
 /// A trained model: rankers that score images, and a model of which difference stands out.
@@ -38,9 +38,9 @@ impl Model {
                 "No pair has a prominence vote yet. Collect or import votes first.".into(),
             ));
         }
-        let lesson = Lesson::new(labels, inputs, recipe);
-        let scored = Scorer::fit(&lesson, meter.part(0.6))?;
-        let prominence = Prominence::fit(recipe.model, &lesson, &scored, meter.part(0.4))?;
+        let training_set = TrainingSet::new(labels, inputs, recipe);
+        let scored = Scorer::fit(&training_set, meter.part(0.6))?;
+        let prominence = Prominence::fit(recipe.model, &training_set, &scored, meter.part(0.4))?;
         Ok(Self {
             scorer: scored.scorer,
             prominence,

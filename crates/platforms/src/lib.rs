@@ -11,8 +11,7 @@ use futures_util::future::BoxFuture;
 
 pub type Result<T> = std::result::Result<T, CallError>;
 
-/// What the workers' routes need of a platform. By default it takes people at their word, and is
-/// owed nothing.
+/// What the workers' routes need of a platform. By default it admits everyone, and reports nothing back.
 pub trait Recruiter: Send + Sync {
     /// Checks who has arrived. Returns the platform's record of them, if it keeps one.
     fn admit<'a>(&'a self, _arrival: &'a Arrival) -> BoxFuture<'a, Result<Option<Submission>>> {
@@ -25,10 +24,10 @@ pub trait Recruiter: Send + Sync {
     }
 }
 
-/// A platform with no service to ask.
-pub struct Trusting;
+/// For a platform that has no API.
+pub struct NoopRecruiter;
 
-impl Recruiter for Trusting {}
+impl Recruiter for NoopRecruiter {}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum CallError {

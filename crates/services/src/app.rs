@@ -19,7 +19,7 @@ use crate::stats_cache::StatsCache;
 use crate::{Error, Result};
 
 const DATA_FOLDER_FORMAT: &str = "1";
-/// More would spend their time stepping over each other's locked places.
+/// With more, concurrent leases would spend their time skipping each other's locked places.
 const LEASES_AT_ONCE: usize = 5;
 
 /// What every service works with. Clones share it.
@@ -39,7 +39,7 @@ pub struct App {
 }
 
 impl App {
-    /// The private cluster, if one is used, runs for as long as the second value is kept.
+    /// The private cluster, if one is used, runs until the second value is dropped.
     pub async fn open(config: Config) -> Result<(Self, Option<Cluster>)> {
         let (app, cluster) = Self::open_as_it_is(config).await?;
         let db = app.db.clone();
@@ -47,7 +47,7 @@ impl App {
             .await?;
         // With no server running, nobody else would give waiting answers their places.
         let released = crate::crowd::release_expired(&app).await;
-        // Neither chore may keep a lead from `check` or `backup`.
+        // A failure of either cleanup must not keep a lead from `check` or `backup`.
         for error in [released, app.remove_leftovers().await]
             .into_iter()
             .filter_map(Result::err)
@@ -57,7 +57,7 @@ impl App {
         Ok((app, cluster))
     }
 
-    /// Without bringing the database up to this release.
+    /// Opens without migrating the database.
     pub(crate) async fn open_as_it_is(config: Config) -> Result<(Self, Option<Cluster>)> {
         let (app, cluster) = Self::assemble(config).await?;
         if cluster.is_none() {
@@ -102,7 +102,7 @@ impl App {
         &self.blobs.storage.drafts
     }
 
-    /// What killed processes left behind.
+    /// Removes what killed processes left behind.
     async fn remove_leftovers(&self) -> Result<()> {
         let drafts = self.drafts().clone();
         blocking(move || {
@@ -113,7 +113,8 @@ impl App {
         crate::datasets::releases::remove_unrecorded(self).await
     }
 
-    /// As [`blocking`], for work with a connection of its own, which would wait on a frozen database for ever.
+    /// As [`blocking`], for work with its own connection, which would otherwise wait for ever on a
+    /// frozen database.
     pub(crate) async fn blocking_on_db<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> Result<T> + Send + 'static,

@@ -45,7 +45,7 @@ pub struct ServerConfig {
     pub trusted_proxies: Vec<IpNet>,
 }
 
-/// What keeps one stranger from leasing a whole study away.
+/// Limits on unanswered leases, so that one stranger cannot tie up a whole study.
 #[derive(Clone, Copy, Debug)]
 pub struct IdleLeases {
     /// How many leases with no answer yet a link may have.

@@ -1,6 +1,6 @@
 //! Reading the files that the database names, and saying which are lost or damaged.
 
-use blobs::Shelf;
+use blobs::BlobKind;
 use domain::hint::Hint;
 use store::files::{FileRole, NamedFile};
 
@@ -12,47 +12,47 @@ const FLAWS_SHOWN: usize = 50;
 pub(crate) const REMEDY: &str =
     "Adding an image again from its original file mends it. Otherwise restore a backup.";
 
-pub(crate) enum Found {
+pub(crate) enum FileCheck {
     /// Its key and its bytes.
     Blob(String, Vec<u8>),
-    /// A release, whose files are all as they were made.
+    /// A release whose files are all intact.
     Release,
-    /// What is wrong with it, and whose it is.
+    /// What is wrong with the file, and which study it belongs to.
     Flaw(String),
 }
 
-/// The error is the store's own. It blocks.
-pub(crate) fn read(app: &App, file: &NamedFile) -> Result<Found> {
+/// A lost or damaged file is a result. An error means that the store itself failed. It blocks.
+pub(crate) fn read(app: &App, file: &NamedFile) -> Result<FileCheck> {
     let NamedFile {
         study, name, hash, ..
     } = file;
-    let (shelf, what) = match file.role {
-        FileRole::Original => (Shelf::Originals, format!("the image {name:?}")),
-        FileRole::Display => (Shelf::Display, format!("the workers' copy of {name:?}")),
-        FileRole::Run => (Shelf::Models, format!("the file of run {name}")),
+    let (kind, what) = match file.role {
+        FileRole::Original => (BlobKind::Originals, format!("the image {name:?}")),
+        FileRole::Display => (BlobKind::Display, format!("the workers' copy of {name:?}")),
+        FileRole::Run => (BlobKind::Models, format!("the file of run {name}")),
         FileRole::Release => {
             return match releases::check_stored(app, file) {
-                Ok(()) => Ok(Found::Release),
+                Ok(()) => Ok(FileCheck::Release),
                 Err(error) if error.kind == ErrorKind::Unavailable => Err(error),
-                Err(error) => Ok(Found::Flaw(format!("study {study:?}: {error}"))),
+                Err(error) => Ok(FileCheck::Flaw(format!("study {study:?}: {error}"))),
             };
         }
     };
-    let key = shelf.key(hash)?;
-    match app.blobs.get(shelf, hash) {
-        Ok(bytes) => Ok(Found::Blob(key, bytes)),
+    let key = kind.key(hash)?;
+    match app.blobs.get(kind, hash) {
+        Ok(bytes) => Ok(FileCheck::Blob(key, bytes)),
         Err(error) if error.kind() == std::io::ErrorKind::NotConnected => Err(error.into()),
         Err(error) => {
             let flaw = blobs::flaw(&error)
                 .map_or_else(|| format!("cannot be read: {error}"), String::from);
-            Ok(Found::Flaw(format!(
+            Ok(FileCheck::Flaw(format!(
                 "study {study:?}: {what} {flaw} ({key})"
             )))
         }
     }
 }
 
-/// The first of them, a line each.
+/// The first few flaws, a line each.
 pub(crate) fn listed(flaws: &[String]) -> String {
     let shown = flaws.iter().take(FLAWS_SHOWN);
     let mut lines = String::from_iter(shown.map(|flaw| format!("\n  {flaw}")));

@@ -1,4 +1,4 @@
-//! Whether judges favour a place in the list of options, whatever stands there.
+//! Whether judges favour a position in the list of options, whatever option is there.
 
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ChiSquared, ContinuousCDF};

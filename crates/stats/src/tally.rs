@@ -1,4 +1,4 @@
-//! Votes counted by task and option, with the workers forgotten.
+//! Votes counted by task and option, without their workers.
 
 use std::collections::HashMap;
 

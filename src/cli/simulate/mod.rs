@@ -2,7 +2,7 @@
 //! tells the server that it is simulated.
 
 mod remote;
-mod shift;
+mod session;
 
 use std::time::{Duration, Instant};
 
@@ -13,8 +13,8 @@ use serde_json::Value;
 use services::{Error, Result};
 use simulation::crowd::{Appearance, Mix, recruit};
 
-use self::remote::Remote;
-use self::shift::{Shift, Status};
+use self::remote::RemoteApi;
+use self::session::{Status, WorkerSession};
 use super::Context;
 use super::terminal::note;
 
@@ -60,9 +60,9 @@ pub struct Plan {
 }
 
 /// The workers' routes of one entry link.
-pub trait Site {
+pub trait WorkerApi {
     async fn call(&self, route: Route, token: &str, body: Value) -> Result<Value>;
-    async fn look(&self, image_url: &str) -> Result<Appearance>;
+    async fn appearance(&self, image_url: &str) -> Result<Appearance>;
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -81,7 +81,7 @@ pub struct Outcome {
     /// Checks included.
     answers: usize,
     batches: u32,
-    crowd: Vec<shift::Record>,
+    crowd: Vec<session::Record>,
 }
 
 const AT_ONCE: usize = 32;
@@ -116,7 +116,7 @@ pub async fn run(args: Args, context: &Context) -> Result<()> {
         wait,
         seed,
     };
-    let outcome = work(&Remote::new(&url)?, &plan).await?;
+    let outcome = work(&RemoteApi::new(&url)?, &plan).await?;
     for (status, advice) in [
         (
             Status::Waiting,
@@ -162,33 +162,33 @@ pub async fn run(args: Args, context: &Context) -> Result<()> {
 }
 
 /// Everyone takes one batch a round, so that the work is shared evenly.
-pub async fn work(site: &impl Site, plan: &Plan) -> Result<Outcome> {
+pub async fn work(api: &impl WorkerApi, plan: &Plan) -> Result<Outcome> {
     let crowd = recruit(plan.workers, plan.mix, plan.seed)
         .into_iter()
         .enumerate();
-    let mut shifts: Vec<Shift> = crowd
-        .map(|(number, worker)| Shift::new(worker, number, plan))
+    let mut sessions: Vec<WorkerSession> = crowd
+        .map(|(number, worker)| WorkerSession::new(worker, number, plan))
         .collect();
     let (mut answers, mut last_progress) = (0, Instant::now());
-    while shifts.iter().any(Shift::is_on) {
-        let turns = shifts
+    while sessions.iter().any(WorkerSession::is_active) {
+        let turns = sessions
             .iter_mut()
-            .filter(|shift| shift.is_on())
-            .map(|shift| shift.take_turn(site));
+            .filter(|session| session.is_active())
+            .map(|session| session.take_turn(api));
         stream::iter(turns)
             .buffer_unordered(AT_ONCE)
             .try_collect::<()>()
             .await?;
-        let now: usize = shifts.iter().map(|shift| shift.record.answers).sum();
+        let now: usize = sessions.iter().map(|session| session.record.answers).sum();
         if now > answers {
             (answers, last_progress) = (now, Instant::now());
         } else if last_progress.elapsed() >= plan.wait {
             break;
-        } else if shifts.iter().any(Shift::is_on) {
+        } else if sessions.iter().any(WorkerSession::is_active) {
             tokio::time::sleep(Duration::from_millis(500)).await;
         }
     }
-    let crowd: Vec<_> = shifts.into_iter().map(|shift| shift.record).collect();
+    let crowd: Vec<_> = sessions.into_iter().map(|session| session.record).collect();
     Ok(Outcome {
         workers: crowd.len(),
         answers,

@@ -12,20 +12,20 @@ use tokio::sync::{Mutex, OnceCell};
 use url::{Host, Url};
 use vision::picture;
 
-use super::{Route, Site};
+use super::{Route, WorkerApi};
 
 const TRIES: u32 = 5;
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
-pub struct Remote {
+pub struct RemoteApi {
     http: Client,
     origin: String,
     key: String,
     /// All workers see an image alike, so it is fetched and read once.
-    looks: Mutex<HashMap<String, Arc<OnceCell<Appearance>>>>,
+    appearances: Mutex<HashMap<String, Arc<OnceCell<Appearance>>>>,
 }
 
-impl Remote {
+impl RemoteApi {
     pub fn new(link: &Url) -> Result<Self> {
         let key = link
             .path()
@@ -52,7 +52,7 @@ impl Remote {
                 .map_err(|error| Error::internal(error.to_string()))?,
             origin: link.origin().ascii_serialization(),
             key: key.trim_end_matches('/').to_owned(),
-            looks: Mutex::default(),
+            appearances: Mutex::default(),
         })
     }
 
@@ -98,7 +98,7 @@ impl Remote {
     }
 }
 
-impl Site for Remote {
+impl WorkerApi for RemoteApi {
     async fn call(&self, route: Route, token: &str, body: Value) -> Result<Value> {
         let path = match route {
             Route::Start => &format!("{}/assignments", self.key),
@@ -121,10 +121,10 @@ impl Site for Remote {
             .map_err(|_| self.unreachable())
     }
 
-    async fn look(&self, image_url: &str) -> Result<Appearance> {
+    async fn appearance(&self, image_url: &str) -> Result<Appearance> {
         let url = format!("{}/{}", self.origin, image_url.trim_start_matches('/'));
         let cell = self
-            .looks
+            .appearances
             .lock()
             .await
             .entry(url.clone())

@@ -45,9 +45,14 @@ pub async fn create(
     Browser(visitor): Browser,
     Body(new): Body<Newcomer>,
 ) -> Result<WithSession<Json<Invitation>>> {
-    let (invitation, session) =
-        invitations::accept_as_newcomer(&app, &new.invitation, &new.name, &new.password, &visitor)
-            .await?;
+    let (invitation, session) = invitations::accept_with_new_account(
+        &app,
+        &new.invitation,
+        &new.name,
+        &new.password,
+        &visitor,
+    )
+    .await?;
     Ok(WithSession(Json(invitation), Some(session)))
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use domain::ids::RunId;
 use domain::run::Run;
 use serde::Deserialize;
-use services::jobs::Watch;
+use services::jobs::ProgressTracker;
 use services::models::describing::{Description, Expression, USUAL_STATEMENTS};
 use services::models::experiments::{OverlapExperiment, SearchExperiment};
 use services::models::preferences::Row;
@@ -33,7 +33,7 @@ pub async fn upload(
     let loaded = LoadedModel::open(&at.app, &at.study, choice.model.map(RunId)).await?;
     let (name, bytes) = uploads.only_file().await?;
     loaded
-        .upload(name, bytes, &Watch::default())
+        .upload(name, bytes, &ProgressTracker::default())
         .await
         .map(Json)
 }
@@ -75,7 +75,7 @@ pub async fn describe(at: Access, Query(choice): Query<PairChoice>) -> Result<Js
         &left,
         &right,
         k.unwrap_or(USUAL_STATEMENTS),
-        &Watch::default(),
+        &ProgressTracker::default(),
     )
     .await
     .map(Json)
@@ -99,7 +99,7 @@ pub async fn single_out(
         model.or(LoadedModel::model_behind(&images)),
     )
     .await?;
-    describing::single_out(&loaded, &images, &Watch::default())
+    describing::single_out(&loaded, &images, &ProgressTracker::default())
         .await
         .map(Json)
 }

@@ -86,9 +86,9 @@ pub fn endpoints() -> Vec<Endpoint> {
 
         E::api("GET /api/v1/studies/{study}/tasks", VIEWER, tasks::list, "List tasks with their votes and ranking"),
         E::api("POST /api/v1/studies/{study}/tasks", EDITOR, tasks::sample, "Sample more tasks"),
-        E::api("GET /api/v1/studies/{study}/examples", EDITOR, tasks::examples, "List gold or practice tasks"),
-        E::api("POST /api/v1/studies/{study}/examples", EDITOR, tasks::save_example, "Make a task gold or practice"),
-        E::api("DELETE /api/v1/studies/{study}/examples/{id}", EDITOR, tasks::remove_example, "Make it an ordinary task again"),
+        E::api("GET /api/v1/studies/{study}/examples", EDITOR, tasks::list_gold, "List gold or practice tasks"),
+        E::api("POST /api/v1/studies/{study}/examples", EDITOR, tasks::save_gold, "Make a task gold or practice"),
+        E::api("DELETE /api/v1/studies/{study}/examples/{id}", EDITOR, tasks::remove_gold, "Make it an ordinary task again"),
 
         E::api("GET /api/v1/studies/{study}/progress", VIEWER, results::progress, "Progress, open leases, time and cost"),
         E::api("GET /api/v1/studies/{study}/agreement", VIEWER, results::agreement, "Agreement beside chance, as `prominent agreement` gives it"),

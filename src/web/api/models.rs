@@ -5,10 +5,10 @@ use domain::paging::{Page, Paging};
 use domain::run::Run;
 use serde::Deserialize;
 use serde_json::Value;
-use services::jobs::Watch;
+use services::jobs::ProgressTracker;
 use services::models::examples::{Cases, Spectrum};
 use services::models::predict::Prediction;
-use services::models::stored::Listed;
+use services::models::stored::ListedModel;
 use services::models::training::{Evaluate, Options, RunComparison, Train};
 use services::models::{examples, predict, stored, training};
 use services::{Result, jobs};
@@ -73,7 +73,7 @@ pub async fn cancel(at: Access, Id(id): Id) -> Result<Json<Run>> {
         .map(Json)
 }
 
-pub async fn list(at: Access, Query(paging): Query<Paging>) -> Result<Untyped<Page<Listed>>> {
+pub async fn list(at: Access, Query(paging): Query<Paging>) -> Result<Untyped<Page<ListedModel>>> {
     Ok(Untyped(paging.of(stored::list(&at.app, &at.study).await?)))
 }
 
@@ -98,9 +98,16 @@ pub async fn compare(
 pub async fn predict(at: Access, Id(id): Id, uploads: Uploads) -> Result<Json<Vec<Prediction>>> {
     let model = stored::load(&at.app, &at.study, Some(RunId(id))).await?;
     let (name, bytes) = uploads.only_file().await?;
-    predict::predict(&at.app, &model, &name, &bytes, &[], &Watch::default())
-        .await
-        .map(Json)
+    predict::predict(
+        &at.app,
+        &model,
+        &name,
+        &bytes,
+        &[],
+        &ProgressTracker::default(),
+    )
+    .await
+    .map(Json)
 }
 
 pub async fn spectra(at: Access, Id(id): Id) -> Result<Json<Vec<Spectrum>>> {

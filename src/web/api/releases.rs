@@ -58,7 +58,7 @@ pub async fn download(at: Access, Segment(name): Segment) -> Result<Download> {
 }
 
 #[derive(Deserialize, IntoParams)]
-pub struct Since {
+pub struct ChangesQuery {
     /// The release to compare with.
     since: String,
 }
@@ -66,7 +66,7 @@ pub struct Since {
 pub async fn changes(
     at: Access,
     Segment(name): Segment,
-    Query(Since { since }): Query<Since>,
+    Query(ChangesQuery { since }): Query<ChangesQuery>,
 ) -> Result<Json<Comparison>> {
     let from = releases::find(&at.app, &at.study, &since).await?;
     let to = releases::find(&at.app, &at.study, &name).await?;

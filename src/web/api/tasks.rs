@@ -38,13 +38,13 @@ pub struct PurposeChoice {
     purpose: Purpose,
 }
 
-pub async fn examples(
+pub async fn list_gold(
     at: Access,
     Query(choice): Query<PurposeChoice>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Page<TaskResult>>> {
     Ok(Json(paging.of(
-        browsing::examples(&at.app, &at.study, choice.purpose).await?,
+        browsing::gold_tasks(&at.app, &at.study, choice.purpose).await?,
     )))
 }
 
@@ -60,10 +60,7 @@ pub struct ExampleRequest {
     explanation: String,
 }
 
-pub async fn save_example(
-    at: Access,
-    Body(new): Body<ExampleRequest>,
-) -> Result<Json<NamedExample>> {
+pub async fn save_gold(at: Access, Body(new): Body<ExampleRequest>) -> Result<Json<NamedExample>> {
     gold::save(
         &at.app,
         &at.actor,
@@ -77,7 +74,7 @@ pub async fn save_example(
     .map(Json)
 }
 
-pub async fn remove_example(
+pub async fn remove_gold(
     at: Access,
     Id(task): Id,
     Query(choice): Query<PurposeChoice>,

@@ -8,7 +8,7 @@ pub const MARGIN: f64 = 8.0;
 /// An upper estimate for the labels' font, since the server cannot measure text.
 const CHARACTER_WIDTH: f64 = 6.8;
 
-/// A picture in the making.
+/// A chart being drawn.
 #[derive(Template)]
 #[template(path = "charts/canvas.html")]
 pub struct Canvas {

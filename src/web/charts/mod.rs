@@ -1,7 +1,7 @@
 //! Charts, drawn on the server as SVG.
 //!
 //! Invariant: a chart's picture and its table come from the same values, and the picture stands
-//! alone. It carries its own title, legend and colours, so saving the element is the download.
+//! alone. It carries its own title, legend and colours, so the element can be saved as a file.
 
 mod bars;
 mod canvas;

@@ -1,4 +1,4 @@
-//! What platforms send to this server. A signature stands in for an account.
+//! Webhooks from platforms, authenticated by signature.
 
 use actix_web::web::{Bytes, Data, Path};
 use actix_web::{HttpRequest, HttpResponse};

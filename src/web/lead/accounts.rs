@@ -1,4 +1,4 @@
-//! The ways in, and a lead's own account.
+//! Signing in, accepting an invitation, and a lead's own account.
 
 use actix_web::web::Data;
 use actix_web::{Either, HttpResponse};

@@ -34,19 +34,19 @@ impl DataPage {
 }
 
 #[derive(Deserialize)]
-pub struct Asked {
+pub struct DataQuery {
     /// A release to compare with the one before it.
     changes: Option<String>,
 }
 
-pub async fn page(at: Access, frame: Frame, Query(asked): Query<Asked>) -> Result<Html> {
+pub async fn page(at: Access, frame: Frame, Query(query): Query<DataQuery>) -> Result<Html> {
     let mut page = DataPage {
         frame,
         releases: releases::list(&at.app, &at.study).await?,
         overview: studies::overview(&at.app, &at.study).await?,
         changes: None,
     };
-    if let Some(name) = asked.changes {
+    if let Some(name) = query.changes {
         let to = releases::find(&at.app, &at.study, &name).await?;
         if let Some(from) = page.before(&to) {
             page.changes = Some(releases::compare(&at.app, from, &to).await?);

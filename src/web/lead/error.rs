@@ -1,4 +1,4 @@
-//! A problem, as a page with a way on.
+//! The leads' error page.
 
 use actix_web::HttpResponse;
 use actix_web::body::MessageBody;

@@ -118,9 +118,9 @@ impl Frame {
         }
     }
 
-    /// Empty unless a large study's figures were computed before this page was asked for.
-    pub fn figures_age(&self) -> String {
-        let age = self.app.as_ref().and_then(App::figures_age);
+    /// Empty unless the page shows cached statistics.
+    pub fn cache_age(&self) -> String {
+        let age = self.app.as_ref().and_then(App::cache_age);
         age.map_or_else(String::new, |age| {
 let moment = age.as_of.format("%H:%M:%S UTC on %-d %B");
 if age.outdated {

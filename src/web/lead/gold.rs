@@ -1,4 +1,4 @@
-//! Checks on workers, with the gold and practice tasks picked by eye.
+//! The page for checks on workers, where a lead picks gold and practice tasks.
 
 use askama::Template;
 use domain::paging::Paging;
@@ -27,8 +27,8 @@ pub async fn page(
     Query(filter): Query<TaskFilter>,
     Query(paging): Query<Paging>,
 ) -> Result<Html> {
-    let mut chosen = browsing::examples(&at.app, &at.study, Purpose::Gold).await?;
-    chosen.extend(browsing::examples(&at.app, &at.study, Purpose::Practice).await?);
+    let mut chosen = browsing::gold_tasks(&at.app, &at.study, Purpose::Gold).await?;
+    chosen.extend(browsing::gold_tasks(&at.app, &at.study, Purpose::Practice).await?);
     let list = TaskList::load(&at, filter, paging.or_limit(12)).await?;
     Html::of(ChecksPage {
         frame,

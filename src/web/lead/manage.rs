@@ -1,4 +1,4 @@
-//! Looking after a study: its people, its copies, and its log.
+//! Managing a study: its members, its clones and its audit log.
 
 use askama::Template;
 use domain::account::{Invitation, Member, Role};

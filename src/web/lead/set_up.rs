@@ -1,4 +1,4 @@
-//! The pages on which a study is made ready.
+//! The pages for setting a study up.
 
 use askama::Template;
 use domain::link::Platform;

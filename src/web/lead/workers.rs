@@ -7,7 +7,7 @@ use services::Result;
 use services::results::browsing;
 use services::results::browsing::AnswerToTask;
 use services::workers::image_reports::Feedback;
-use services::workers::quality::{Passes, WorkerReport};
+use services::workers::quality::{PassCount, WorkerReport};
 use services::workers::review::Review;
 use services::workers::{image_reports, quality, review};
 
@@ -112,7 +112,7 @@ fn speed(workers: &[WorkerReport]) -> Option<Chart> {
         .then(|| bars.series("Workers", counts).draw())
 }
 
-fn passed(checks: &Passes) -> String {
+fn passed(checks: &PassCount) -> String {
     if checks.taken == 0 {
         "–".into()
     } else {

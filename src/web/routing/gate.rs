@@ -1,4 +1,4 @@
-//! Who may pass. The gate runs before a handler, and before any of a request's body is read.
+//! Access control. The gate runs before a handler, and before any of a request's body is read.
 
 use std::future::{Ready, ready};
 
@@ -57,7 +57,7 @@ pub struct Caller {
     pub csrf_token: String,
 }
 
-/// A lead in a study whose gate they have passed.
+/// A lead who is authorised for the request's study.
 #[derive(Clone)]
 pub struct Access {
     pub app: App,
@@ -203,12 +203,12 @@ fn admitted<T: Clone + 'static>(request: &HttpRequest) -> Result<T> {
     })
 }
 
-/// Where a try at signing in comes from.
+/// Where a sign-in attempt comes from.
 pub struct Browser(pub Visitor);
 
 fn browser(request: &HttpRequest) -> Result<Browser> {
     let agent = header_text(request, "user-agent");
-    // Browsers name their ancestors too, so the most particular name comes first.
+    // A user agent also names older browsers, so the most specific name comes first.
     let first = |names: &[&'static str]| names.iter().copied().find(|name| agent.contains(name));
     let browser = first(&["Firefox", "Edg", "Chrome", "Safari"])
         .map(|name| if name == "Edg" { "Edge" } else { name });

@@ -38,7 +38,7 @@ pub struct Download {
     pub body: BoxBody,
 }
 
-/// An answer that also sets the session's cookie, or with `None` removes it.
+/// A response that also sets the session's cookie, or with `None` removes it.
 pub struct WithSession<T>(pub T, pub Option<String>);
 
 /// What a handler may return. A service's error becomes an HTTP one here, so handlers need not.

@@ -10,7 +10,7 @@ use std::collections::HashSet;
 use drawn::Drawn;
 use learning::folds::Plan;
 use serde_json::{Value, json};
-use services::jobs::Watch;
+use services::jobs::ProgressTracker;
 use services::models::training::{Options, prepare};
 use services::setup::studies;
 
@@ -35,9 +35,14 @@ async fn faces_paired_at_random_are_evaluated_on_folds_grouped_by_person() {
     // The same study and seed give the folds that the command used.
     let app = project.app().await;
     let study = studies::find(&app, "s").await.unwrap();
-    let prepared = prepare(&app, &study, &Options::default(), &Watch::default())
-        .await
-        .unwrap();
+    let prepared = prepare(
+        &app,
+        &study,
+        &Options::default(),
+        &ProgressTracker::default(),
+    )
+    .await
+    .unwrap();
     let plan = Plan::find(&prepared.labels, None, 0).unwrap();
     assert_eq!(report["repeats"], plan.splits.len());
     for split in plan.splits {

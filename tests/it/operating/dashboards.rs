@@ -1,4 +1,4 @@
-//! A large study's pages may show kept figures, and say so. Nothing else does.
+//! A large study's pages may show cached statistics, and say so. Nothing else does.
 
 use std::time::Duration;
 
@@ -55,12 +55,12 @@ async fn kept_figures_are_dated_and_follow_a_leads_change() {
     let app = project.app().await;
     let page = app.for_page();
     assert_eq!((answered(&page).await, answered(&app).await), (0, 20));
-    assert!(!page.figures_age().unwrap().outdated);
+    assert!(!page.cache_age().unwrap().outdated);
 
     project.run("study pause s");
     let page = app.for_page();
     assert_eq!(answered(&page).await, 0);
-    assert!(page.figures_age().unwrap().outdated);
+    assert!(page.cache_age().unwrap().outdated);
     for _ in 0..600 {
         if answered(&app.for_page()).await == 20 {
             return;
@@ -106,7 +106,7 @@ async fn kept_figures_equal_fresh_ones_and_go_when_damaged_or_a_worker_is_erased
         (&json!(140), &json!(20))
     );
     assert_eq!(every_figure(&page).await, fresh);
-    assert!(page.figures_age().is_some());
+    assert!(page.cache_age().is_some());
     for packed in project.rows::<Vec<u8>>("SELECT packed FROM figures").await {
         let text = String::from_utf8(zstd::decode_all(&packed[..]).unwrap()).unwrap();
         assert!(!text.contains("judge-"), "{text}");

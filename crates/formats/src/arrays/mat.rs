@@ -7,7 +7,7 @@ use flate2::read::ZlibDecoder;
 use super::{Matrix, Packing};
 use crate::input::{Bounded, damaged};
 use crate::limits;
-use crate::limits::{LARGEST_IN_MEMORY, ROW_OVERHEAD, Room};
+use crate::limits::{LARGEST_IN_MEMORY, ROW_OVERHEAD, UnpackBudget};
 
 pub(super) const MAGIC: &[u8] = b"MATLAB ";
 const DEEPEST_CELL: usize = 8;
@@ -57,18 +57,18 @@ pub fn read(bytes: &[u8], file_size: u64) -> Result<Vec<(String, Variable)>, Str
     let broken = || damaged("MATLAB file", "a variable does not fit its stated size");
     let (header, rest) = bytes.split_at_checked(128).ok_or_else(broken)?;
     let big_endian = header.ends_with(b"MI");
-    let room = &Room::for_file(file_size);
+    let budget = &UnpackBudget::for_file(file_size);
     let mut file = Elements {
         rest,
         big_endian,
-        room,
+        budget,
     };
     let mut bytes_left = limits::unpacked(file_size, LARGEST_IN_MEMORY);
     let (mut variables, mut unpacked) = (Vec::new(), Vec::new());
     while !file.rest.is_empty() {
         let (kind, mut rest) = file.next().ok_or_else(broken)?;
         if kind == COMPRESSED {
-            // A first pass meets the limit without holding anything.
+            // A first pass checks the limit without holding anything in memory.
             let open = || Bounded::new(ZlibDecoder::new(rest), bytes_left);
             let size = io::copy(&mut open(), &mut io::sink()).map_err(|e| e.to_string())?;
             unpacked.clear();
@@ -81,17 +81,17 @@ pub fn read(bytes: &[u8], file_size: u64) -> Result<Vec<(String, Variable)>, Str
             rest = inner.next().ok_or_else(broken)?.1;
         }
         let variable = Elements { rest, ..file }.variable(0);
-        room.check().map_err(|error| error.to_string())?;
+        budget.check().map_err(|error| error.to_string())?;
         variables.push(variable.ok_or_else(broken)?);
     }
     Ok(variables)
 }
 
-/// A run of tagged elements. Reading gives `None` where they are broken, or the room is used up.
+/// A run of tagged elements. Reading gives `None` where they are broken, or the budget is used up.
 struct Elements<'a> {
     rest: &'a [u8],
     big_endian: bool,
-    room: &'a Room,
+    budget: &'a UnpackBudget,
 }
 
 impl<'a> Elements<'a> {
@@ -136,7 +136,7 @@ impl<'a> Elements<'a> {
             12 => ('i', 8),
             13 => ('u', 8),
             UTF_8 => {
-                self.room
+                self.budget
                     .take(size_of::<f64>() as u64 * content.len() as u64)
                     .ok()?;
                 let text = String::from_utf8_lossy(content);
@@ -149,11 +149,11 @@ impl<'a> Elements<'a> {
             size,
             big_endian: self.big_endian,
         };
-        packing.unpack(content, self.room).ok()
+        packing.unpack(content, self.budget).ok()
     }
 
     fn variable(mut self, depth: usize) -> Option<(String, Variable)> {
-        self.room.take(ROW_OVERHEAD).ok()?;
+        self.budget.take(ROW_OVERHEAD).ok()?;
         let other = Some((String::new(), Variable::Other));
         if self.rest.is_empty() || depth > DEEPEST_CELL {
             return other;
@@ -183,7 +183,9 @@ impl<'a> Elements<'a> {
         if is_real {
             return Some((name, Variable::Numbers(matrix)));
         }
-        self.room.take(ROW_OVERHEAD * rows.min(count) as u64).ok()?;
+        self.budget
+            .take(ROW_OVERHEAD * rows.min(count) as u64)
+            .ok()?;
         let text = |row: &[f64]| {
             let letters = row.iter().map(|&code| char::from_u32(code as u32));
             let text: String = letters.map(|c| c.unwrap_or('\u{fffd}')).collect();

@@ -14,7 +14,7 @@ use mat::Variable;
 
 use crate::error::FileError;
 use crate::input::Input;
-use crate::limits::{LARGEST_IN_MEMORY, MOST_COLUMNS, Room, too_many_columns};
+use crate::limits::{LARGEST_IN_MEMORY, MOST_COLUMNS, UnpackBudget, too_many_columns};
 use crate::names::Names;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -52,7 +52,7 @@ pub fn read(
     let size = input.size().map_err(|error| refuse(error.to_string()))?;
     let rows = if bytes.starts_with(npy::MAGIC) {
         let names = names.ok_or_else(|| no_names(file))?;
-        let matrix = npy::read(&bytes, &Room::for_file(size)).map_err(refuse)?;
+        let matrix = npy::read(&bytes, &UnpackBudget::for_file(size)).map_err(refuse)?;
         fit(file, matrix, names, "a NumPy array".into())?
     } else {
         from_variables(
@@ -70,7 +70,7 @@ pub fn read(
 }
 
 pub(super) fn whole(input: Input) -> io::Result<Vec<u8>> {
-    // A first pass meets the limits without holding anything.
+    // A first pass checks the limits without holding anything in memory.
     let size = io::copy(&mut input.unpacked(LARGEST_IN_MEMORY)?, &mut io::sink())?;
     let mut bytes = Vec::with_capacity(size as usize);
     input.unpacked(LARGEST_IN_MEMORY)?.read_to_end(&mut bytes)?;
@@ -219,8 +219,8 @@ struct Packing {
 }
 
 impl Packing {
-    fn unpack(self, bytes: &[u8], room: &Room) -> io::Result<Vec<f64>> {
-        room.take((bytes.len() / self.size * size_of::<f64>()) as u64)?;
+    fn unpack(self, bytes: &[u8], budget: &UnpackBudget) -> io::Result<Vec<f64>> {
+        budget.take((bytes.len() / self.size * size_of::<f64>()) as u64)?;
         let number = |bytes: &[u8]| {
             let append = |bits: u64, byte: &u8| bits << 8 | u64::from(*byte);
             let bits = match self.big_endian {

@@ -4,7 +4,7 @@ use npyz::{DType, Endianness, NpyHeader, Order};
 
 use super::{Matrix, Packing};
 use crate::input::damaged;
-use crate::limits::Room;
+use crate::limits::UnpackBudget;
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 
@@ -13,7 +13,7 @@ const PREAMBLE: usize = 12;
 const NOT_PLAIN: &str =
     "it does not hold plain real numbers. Save it with numpy.save(file, array.astype(float)).";
 
-pub(super) fn read(bytes: &[u8], room: &Room) -> Result<Matrix, String> {
+pub(super) fn read(bytes: &[u8], budget: &UnpackBudget) -> Result<Matrix, String> {
     let (header, data) = header(bytes)?;
     let packing = packing(header.dtype()).ok_or(NOT_PLAIN)?;
     let (rows, columns) = match Vec::from_iter(header.shape().iter().map(|&length| length as usize))
@@ -35,7 +35,7 @@ pub(super) fn read(bytes: &[u8], room: &Room) -> Result<Matrix, String> {
         return Err(broken("its size does not match its shape"));
     }
     let values = packing
-        .unpack(data, room)
+        .unpack(data, budget)
         .map_err(|error| error.to_string())?;
     Ok(match header.order() {
         Order::Fortran => Matrix::from_columns(rows, columns, &values),
@@ -114,7 +114,7 @@ mod tests {
             &numbers,
         ]
         .concat();
-        read(&file, &Room::for_file(1_000))
+        read(&file, &UnpackBudget::for_file(1_000))
     }
 
     #[test]

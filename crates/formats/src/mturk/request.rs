@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 const NAMESPACE: &str = "http://mechanicalturk.amazonaws.com/AWSMechanicalTurkDataSchemas/2006-07-14/ExternalQuestion.xsd";
 const LONGEST_QUESTION: usize = 65_535;
 const DAY: u64 = 86_400;
-/// In cents. Ours and not MTurk's: more than this for one batch is a slip of the hand.
+/// In cents. Our limit and not MTurk's: more than this for one batch is surely a typo.
 const HIGHEST_REWARD: i64 = 100_000;
 
 const APPROVAL_RATE: &str = "000000000000000000L0";
@@ -18,7 +18,7 @@ const LOCALE: &str = "00000000000000000071";
 
 /// What all of a study's HITs have in common.
 #[derive(Clone, Debug)]
-pub struct Offer {
+pub struct HitTerms {
     pub title: String,
     pub description: String,
     pub keywords: String,
@@ -32,7 +32,7 @@ pub struct Offer {
     pub countries: Vec<String>,
 }
 
-impl Offer {
+impl HitTerms {
     /// The fields of a request that are the same for each HIT, if they are within MTurk's limits.
     pub fn fields(&self) -> Result<Value, Invalid> {
         if !(1..=HIGHEST_REWARD).contains(&self.reward) {

@@ -13,7 +13,7 @@ pub(super) fn scan(text: impl Read, separator: u8, visit: Visit) -> io::Result<(
         .delimiter(separator)
         .has_headers(false)
         .flexible(true)
-        .from_reader(Remembered::new(text));
+        .from_reader(RawRowReader::new(text));
     let mut record = Record::default();
     loop {
         let from = reader.position().byte();
@@ -33,7 +33,7 @@ pub(super) fn scan(text: impl Read, separator: u8, visit: Visit) -> io::Result<(
 
 /// Keeps the text of the row being parsed. The parser's own line count misses bare `\r` line ends
 /// and the blank lines before a row.
-struct Remembered<R> {
+struct RawRowReader<R> {
     inner: R,
     bytes: Vec<u8>,
     /// How many of `bytes` belong to earlier rows.
@@ -42,7 +42,7 @@ struct Remembered<R> {
     after_return: bool,
 }
 
-impl<R> Remembered<R> {
+impl<R> RawRowReader<R> {
     fn new(inner: R) -> Self {
         Self {
             inner,
@@ -70,7 +70,7 @@ impl<R> Remembered<R> {
     }
 }
 
-impl<R: Read> Read for Remembered<R> {
+impl<R: Read> Read for RawRowReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.bytes.drain(..std::mem::take(&mut self.taken));
         if self.bytes.len() > LONGEST_ROW {

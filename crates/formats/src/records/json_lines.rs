@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::named::{Cells, EachRow};
 use crate::input::Input;
-use crate::limits::{LONGEST_ROW, Room};
+use crate::limits::{LONGEST_ROW, UnpackBudget};
 use crate::{limits, text};
 
 /// In one row. Parsed, each takes a hundred times the memory of its two brackets.
@@ -25,7 +25,7 @@ pub(super) fn begins(start: &str) -> bool {
 pub(super) fn scan(
     input: Input,
     encoding: &'static Encoding,
-    room: &Room,
+    budget: &UnpackBudget,
     each: EachRow,
 ) -> io::Result<()> {
     let mut reader = BufReader::with_capacity(1 << 16, text::reader(input, encoding)?);
@@ -70,7 +70,7 @@ pub(super) fn scan(
             Err(error) => return Err(not_json(first_line, &error)),
         };
         for (offset, object) in rows.into_iter().enumerate() {
-            let mut cells = Cells::new(room, object.len());
+            let mut cells = Cells::new(budget, object.len());
             for (name, value) in object {
                 flatten(name, value, &mut cells)?;
             }

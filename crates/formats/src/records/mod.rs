@@ -16,7 +16,7 @@ use csv::StringRecord;
 use encoding_rs::Encoding;
 
 use crate::input::Input;
-use crate::limits::{ROW_OVERHEAD, Room};
+use crate::limits::{ROW_OVERHEAD, UnpackBudget};
 use crate::text;
 
 /// One way to read a file as rows.
@@ -33,7 +33,8 @@ pub(super) enum Container {
 type Visit<'a> = &'a mut dyn FnMut(&Record) -> io::Result<ControlFlow<()>>;
 
 impl Container {
-    /// The readings among which the header decides. The content tells the kind, never the name.
+    /// The possible readings, among which the header decides. The kind comes from the content, never
+    /// the file name.
     pub fn candidates(input: Input) -> io::Result<Vec<Self>> {
         let start = input.start()?;
         let is_workbook = start.starts_with(b"PK\x03\x04");
@@ -52,8 +53,8 @@ impl Container {
         }
         let encoding = text::encoding_of(input)?;
         if json_lines::begins(&encoding.decode(&start).0) {
-            let room = Room::for_file(input.size()?);
-            let names = named::names(|each| json_lines::scan(input, encoding, &room, each))?;
+            let budget = UnpackBudget::for_file(input.size()?);
+            let names = named::names(|each| json_lines::scan(input, encoding, &budget, each))?;
             return Ok(vec![Self::JsonLines(encoding, names)]);
         }
         Ok(Vec::from(
@@ -62,10 +63,10 @@ impl Container {
     }
 
     /// How much its rows may unpack to.
-    pub fn room(&self, input: Input) -> io::Result<Room> {
+    pub fn budget(&self, input: Input) -> io::Result<UnpackBudget> {
         Ok(match self {
-            Self::Parquet(_) => Room::for_parquet(input.size()?),
-            _ => Room::for_file(input.size()?),
+            Self::Parquet(_) => UnpackBudget::for_parquet(input.size()?),
+            _ => UnpackBudget::for_file(input.size()?),
         })
     }
 
@@ -73,11 +74,11 @@ impl Container {
     pub fn scan(
         &self,
         input: Input,
-        room: &Room,
+        budget: &UnpackBudget,
         wanted: &mut dyn FnMut(&Record) -> ControlFlow<()>,
     ) -> io::Result<()> {
         let visit = &mut |record: &Record| {
-            room.take(ROW_OVERHEAD + record.size() as u64)?;
+            budget.take(ROW_OVERHEAD + record.size() as u64)?;
             Ok(match record.is_blank() {
                 true => ControlFlow::Continue(()),
                 false => wanted(record),
@@ -90,11 +91,11 @@ impl Container {
             Self::Sheet(sheet) => workbook::scan(sheet, visit),
             Self::JsonLines(encoding, names) => named::as_rows(
                 names,
-                |each| json_lines::scan(input, encoding, room, each),
+                |each| json_lines::scan(input, encoding, budget, each),
                 visit,
             ),
             Self::Parquet(names) => {
-                named::as_rows(names, |each| parquet::scan(input, room, each), visit)
+                named::as_rows(names, |each| parquet::scan(input, budget, each), visit)
             }
         }
     }

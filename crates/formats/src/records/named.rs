@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 
 use super::{Record, Visit};
 use crate::limits;
-use crate::limits::{LONGEST_ROW, MOST_COLUMNS, Room};
+use crate::limits::{LONGEST_ROW, MOST_COLUMNS, UnpackBudget};
 
 /// A longer name is counted in every row that repeats it.
 const LONG_NAME: usize = 1_024;
@@ -18,15 +18,15 @@ pub(super) struct Cells<'a> {
     all: Vec<(String, String)>,
     /// Of the names that were made for elements.
     name_bytes: usize,
-    room: &'a Room,
+    budget: &'a UnpackBudget,
 }
 
 impl<'a> Cells<'a> {
-    pub fn new(room: &'a Room, capacity: usize) -> Self {
+    pub fn new(budget: &'a UnpackBudget, capacity: usize) -> Self {
         Self {
             all: Vec::with_capacity(capacity),
             name_bytes: 0,
-            room,
+            budget,
         }
     }
 
@@ -37,7 +37,7 @@ impl<'a> Cells<'a> {
         if self.name_bytes > LONGEST_ROW {
             return Err(io::Error::other(limits::names_too_long()));
         }
-        self.room.take(name.len() as u64)?;
+        self.budget.take(name.len() as u64)?;
         Ok(name)
     }
 
@@ -46,7 +46,7 @@ impl<'a> Cells<'a> {
             return Err(io::Error::other(limits::too_many_columns()));
         }
         if name.len() > LONG_NAME {
-            self.room.take(name.len() as u64)?;
+            self.budget.take(name.len() as u64)?;
         }
         self.all.push((name, value));
         Ok(())
@@ -57,7 +57,7 @@ impl<'a> Cells<'a> {
 pub(super) fn names(scan: impl FnOnce(EachRow) -> io::Result<()>) -> io::Result<Vec<String>> {
     let (mut names, mut seen, mut bytes) = (Vec::new(), HashSet::new(), 0);
     scan(&mut |_, cells| {
-        cells.room.take(limits::ROW_OVERHEAD)?;
+        cells.budget.take(limits::ROW_OVERHEAD)?;
         for (name, _) in cells.all {
             if !seen.contains(&name) {
                 bytes += name.len();

@@ -10,7 +10,7 @@ use super::named::{self, Cells, EachRow};
 use super::parquet_size::{self, ROWS_AT_ONCE};
 use crate::input::Input;
 use crate::limits;
-use crate::limits::{LARGEST_TABLE, MOST_COLUMNS, MOST_ROWS, Room};
+use crate::limits::{LARGEST_TABLE, MOST_COLUMNS, MOST_ROWS, UnpackBudget};
 
 pub(super) fn columns(input: Input) -> io::Result<Vec<String>> {
     let reader = open(input)?;
@@ -20,16 +20,16 @@ pub(super) fn columns(input: Input) -> io::Result<Vec<String>> {
     if file.num_rows() == 0 || fields.iter().all(|field| field.is_primitive()) {
         return Ok(fields.iter().map(|field| field.name().into()).collect());
     }
-    let room = Room::for_parquet(input.size()?);
-    named::names(|each| scan(input, &room, each))
+    let budget = UnpackBudget::for_parquet(input.size()?);
+    named::names(|each| scan(input, &budget, each))
 }
 
-pub(super) fn scan(input: Input, room: &Room, each: EachRow) -> io::Result<()> {
+pub(super) fn scan(input: Input, budget: &UnpackBudget, each: EachRow) -> io::Result<()> {
     let reader = open(input)?;
     let mut rows = guarded(|| reader.get_row_iter(None))?.with_batch_size(ROWS_AT_ONCE);
     let mut line = 0;
     while let Some(row) = guarded(|| rows.next().transpose())? {
-        let mut cells = Cells::new(room, row.len());
+        let mut cells = Cells::new(budget, row.len());
         for (name, field) in row.into_columns() {
             flatten(name, field, &mut cells)?;
         }

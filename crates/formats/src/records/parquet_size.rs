@@ -13,7 +13,7 @@ use parquet::file::reader::{FileReader, RowGroupReader};
 use super::parquet::guarded;
 use crate::limits;
 use crate::limits::{
-    LARGEST_IN_MEMORY, LONGEST_ROW, MIB, MOST_COLUMNS, MOST_ROWS, ROW_OVERHEAD, Room,
+    LARGEST_IN_MEMORY, LONGEST_ROW, MIB, MOST_COLUMNS, MOST_ROWS, ROW_OVERHEAD, UnpackBudget,
 };
 
 /// The library's own 1,024 would multiply a large row's memory.
@@ -26,7 +26,10 @@ struct RowSize {
 }
 
 pub(super) fn check(reader: &dyn FileReader, file_size: u64) -> io::Result<()> {
-    let (values, text) = (Room::for_file(file_size), Room::for_parquet(file_size));
+    let (values, text) = (
+        UnpackBudget::for_file(file_size),
+        UnpackBudget::for_parquet(file_size),
+    );
     let mut rows_before = 0;
     for index in 0..reader.num_row_groups() {
         let group = guarded(|| reader.get_row_group(index))?;
@@ -92,11 +95,11 @@ fn measure_column(
     group: &dyn RowGroupReader,
     column: usize,
     rows: &mut [RowSize],
-    room: &Room,
+    budget: &UnpackBudget,
 ) -> io::Result<()> {
     match guarded(|| group.get_column_reader(column))? {
-        ColumnReader::ByteArrayColumnReader(reader) => measure(reader, rows, room),
-        ColumnReader::FixedLenByteArrayColumnReader(reader) => measure(reader, rows, room),
+        ColumnReader::ByteArrayColumnReader(reader) => measure(reader, rows, budget),
+        ColumnReader::FixedLenByteArrayColumnReader(reader) => measure(reader, rows, budget),
         // A number outside a list is too small to matter.
         _ if group
             .metadata()
@@ -107,19 +110,19 @@ fn measure_column(
         {
             Ok(())
         }
-        ColumnReader::BoolColumnReader(reader) => measure(reader, rows, room),
-        ColumnReader::Int32ColumnReader(reader) => measure(reader, rows, room),
-        ColumnReader::Int64ColumnReader(reader) => measure(reader, rows, room),
-        ColumnReader::Int96ColumnReader(reader) => measure(reader, rows, room),
-        ColumnReader::FloatColumnReader(reader) => measure(reader, rows, room),
-        ColumnReader::DoubleColumnReader(reader) => measure(reader, rows, room),
+        ColumnReader::BoolColumnReader(reader) => measure(reader, rows, budget),
+        ColumnReader::Int32ColumnReader(reader) => measure(reader, rows, budget),
+        ColumnReader::Int64ColumnReader(reader) => measure(reader, rows, budget),
+        ColumnReader::Int96ColumnReader(reader) => measure(reader, rows, budget),
+        ColumnReader::FloatColumnReader(reader) => measure(reader, rows, budget),
+        ColumnReader::DoubleColumnReader(reader) => measure(reader, rows, budget),
     }
 }
 
 fn measure<T: DataType>(
     mut reader: ColumnReaderImpl<T>,
     rows: &mut [RowSize],
-    room: &Room,
+    budget: &UnpackBudget,
 ) -> io::Result<()> {
     let (mut values, mut defined, mut repeated) = (Vec::new(), Vec::new(), Vec::new());
     for row in rows {
@@ -136,7 +139,7 @@ fn measure<T: DataType>(
         row.values = row
             .values
             .saturating_add(count.try_into().unwrap_or(u32::MAX));
-        room.take(bytes as u64)?;
+        budget.take(bytes as u64)?;
     }
     Ok(())
 }

@@ -88,7 +88,7 @@ pub(super) fn scan(sheet: &Sheet, visit: Visit) -> io::Result<()> {
     }
 }
 
-/// An archive's own word on its sizes cannot be trusted, so it is unpacked once, to nowhere.
+/// An archive's stated sizes cannot be trusted, so it is unpacked once and the bytes discarded.
 fn check_archive(input: Input) -> io::Result<()> {
     let mut limit = limits::unpacked(input.size()?, LARGEST_IN_MEMORY);
     let mut archive = ZipArchive::new(input.raw()?).map_err(unreadable)?;

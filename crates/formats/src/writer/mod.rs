@@ -26,7 +26,7 @@ pub enum Cell<'a> {
 }
 
 impl Cell<'_> {
-    /// How every table writes a truth.
+    /// How every table writes a boolean.
     pub fn word(truth: bool) -> &'static str {
         if truth { "yes" } else { "no" }
     }

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use crate::Labels;
-use crate::numerics::classifier::{Classifiers, GoldTask};
+use crate::numerics::classifier::{Classifiers, Example};
 use crate::numerics::{Preparation, dot, lbfgs};
-use crate::rankers::Lesson;
+use crate::rankers::TrainingSet;
 
 /// The values of C that are tried for features of total variance one.
 const COSTS: [f64; 4] = [0.1, 0.5, 2.0, 10.0];
@@ -16,22 +16,25 @@ const RIDGE: f64 = 0.01;
 
 /// For every image of the inputs and each attribute, the larger of its predicted dominance by
 /// presence and by absence. The error says what to collect.
-pub fn fit(lesson: &Lesson) -> Result<Array2<f64>, String> {
-    let (labels, attributes) = (lesson.labels, lesson.labels.attributes);
+pub fn fit(training_set: &TrainingSet) -> Result<Array2<f64>, String> {
+    let (labels, attributes) = (training_set.labels, training_set.labels.attributes);
     let by_category = category_dominance(labels);
     let category = |image: usize| labels.categories.get(image).copied().flatten();
-    let (images, targets): (Vec<usize>, Vec<&Vec<f64>>) = (lesson.images.iter())
+    let (images, targets): (Vec<usize>, Vec<&Vec<f64>>) = (training_set.images.iter())
         .filter_map(|&image| Some((image, by_category.get(&category(image)?)?)))
         .unzip();
     let needs = [
         (labels.presence.is_empty(), "presence answers"),
         (
-            lesson.images.iter().all(|&image| category(image).is_none()),
+            training_set
+                .images
+                .iter()
+                .all(|&image| category(image).is_none()),
             "image categories",
         ),
         (images.is_empty(), "dominance answers for the categories"),
         (
-            !labels.presence.is_empty() && lesson.inputs.features.is_empty(),
+            !labels.presence.is_empty() && training_set.inputs.features.is_empty(),
             "image features",
         ),
     ];
@@ -44,7 +47,7 @@ pub fn fit(lesson: &Lesson) -> Result<Array2<f64>, String> {
         return Err(format!("Collect or import {}.", missing.join(", ")));
     }
 
-    let presence = presence_probabilities(lesson);
+    let presence = presence_probabilities(training_set);
     let targets = Array2::from_shape_fn((images.len(), 2 * attributes), |(row, column)| {
         targets[row][column]
     });
@@ -81,20 +84,21 @@ fn category_dominance(labels: &Labels) -> HashMap<usize, Vec<f64>> {
 }
 
 /// Platt-scaled presence classifiers, applied to every image of the inputs.
-fn presence_probabilities(lesson: &Lesson) -> Array2<f64> {
-    let (features, recipe) = (&lesson.inputs.features, lesson.recipe);
-    let (preparation, rows) = Preparation::fit(features, &lesson.images, recipe.pca, recipe.seed);
-    let mut classes = vec![Vec::new(); lesson.labels.attributes];
-    for answer in &lesson.labels.presence {
-        let row = lesson.position(answer.image);
-        classes[answer.attribute].push(GoldTask {
+fn presence_probabilities(training_set: &TrainingSet) -> Array2<f64> {
+    let (features, recipe) = (&training_set.inputs.features, training_set.recipe);
+    let (preparation, rows) =
+        Preparation::fit(features, &training_set.images, recipe.pca, recipe.seed);
+    let mut classes = vec![Vec::new(); training_set.labels.attributes];
+    for answer in &training_set.labels.presence {
+        let row = training_set.position(answer.image);
+        classes[answer.attribute].push(Example {
             row,
             unit: row,
             positive: answer.present,
             weight: 1.0,
         });
     }
-    let all: Vec<usize> = (0..lesson.inputs.images).collect();
+    let all: Vec<usize> = (0..training_set.inputs.images).collect();
     Classifiers::fit(rows.view(), &classes, &COSTS, recipe.seed)
         .probabilities(preparation.apply(features, &all).view())
 }

@@ -10,9 +10,9 @@ use ndarray::{Array2, Axis};
 use crate::evaluation::Method;
 use crate::numerics::classifier::Classifiers;
 use crate::prominence::{Paper, winner_examples};
-use crate::rankers::{Lesson, Scores};
+use crate::rankers::{Scores, TrainingSet};
 
-/// Every baseline, fitted on a lesson and ready for any two of its inputs' images.
+/// Every baseline, fitted on a training set and ready for any two of its inputs' images.
 pub struct Baselines {
     /// Each attribute's share of the training pairs' wins.
     shares: Vec<f64>,
@@ -24,16 +24,16 @@ pub struct Baselines {
 }
 
 impl Baselines {
-    pub fn fit(lesson: &Lesson, scores: &Scores) -> Self {
-        let wins = lesson.labels.wins();
+    pub fn fit(training_set: &TrainingSet, scores: &Scores) -> Self {
+        let wins = training_set.labels.wins();
         Self {
             shares: wins
                 .iter()
-                .map(|wins| wins / lesson.labels.pairs.len() as f64)
+                .map(|wins| wins / training_set.labels.pairs.len() as f64)
                 .collect(),
-            tf_idf: tf_idf(lesson, scores, &wins),
-            single_image: single_image(lesson, scores),
-            dominance: dominance::fit(lesson),
+            tf_idf: tf_idf(training_set, scores, &wins),
+            single_image: single_image(training_set, scores),
+            dominance: dominance::fit(training_set),
         }
     }
 
@@ -77,8 +77,8 @@ impl Baselines {
 }
 
 /// `ln(1 + t) · ln((1 + N) / (1 + n))`, where of N pairs an attribute wins t and is widest in n.
-fn tf_idf(lesson: &Lesson, scores: &Scores, wins: &[f64]) -> Vec<f64> {
-    let pairs = &lesson.labels.pairs;
+fn tf_idf(training_set: &TrainingSet, scores: &Scores, wins: &[f64]) -> Vec<f64> {
+    let pairs = &training_set.labels.pairs;
     let mut widest = vec![0.0; wins.len()];
     for pair in pairs {
         let both = scores.of(pair.left).iter().zip(scores.of(pair.right));
@@ -95,8 +95,8 @@ fn tf_idf(lesson: &Lesson, scores: &Scores, wins: &[f64]) -> Vec<f64> {
 }
 
 /// One-vs-all SVMs on single images' scores, with each pair's label given to both its images.
-fn single_image(lesson: &Lesson, scores: &Scores) -> Array2<f64> {
-    let (pairs, recipe) = (&lesson.labels.pairs, lesson.recipe);
+fn single_image(training_set: &TrainingSet, scores: &Scores) -> Array2<f64> {
+    let (pairs, recipe) = (&training_set.labels.pairs, training_set.recipe);
     let all = scores.to_array().mapv(f64::from);
     let ends: Vec<usize> = pairs
         .iter()
@@ -151,7 +151,7 @@ mod tests {
             Inputs::default(),
             Recipe::new(2, Route::Imported, ModelKind::Paper),
         );
-        let baselines = Baselines::fit(&Lesson::new(&labels, &inputs, &recipe), &scores);
+        let baselines = Baselines::fit(&TrainingSet::new(&labels, &inputs, &recipe), &scores);
         let strengths = |method| baselines.strengths(method, &scores, 0, 1);
 
         assert_eq!(strengths(Method::Widest), Some(vec![1.0, 2.0]));

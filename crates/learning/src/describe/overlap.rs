@@ -24,11 +24,11 @@ pub struct Overlap {
     /// What to collect for the baselines that could not be fitted.
     pub skipped: BTreeMap<Method, String>,
     /// At each k, the model against the best baseline on the same pairs.
-    pub leads: Vec<Lead>,
+    pub leads: Vec<GainAtK>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Lead {
+pub struct GainAtK {
     pub k: usize,
     pub against: Method,
     #[serde(flatten)]
@@ -59,7 +59,7 @@ impl Overlap {
             let baselines = methods.iter().filter(|(method, _)| method.is_baseline());
             let (&against, _) = baselines.max_by(|a, b| a.1[at].value.total_cmp(&b.1[at].value))?;
             let gain = figures.gain(&by_pair[&model][at], &by_pair[&against][at]);
-            Some(Lead {
+            Some(GainAtK {
                 k: at + 1,
                 against,
                 gain,

@@ -5,7 +5,7 @@ use super::credit::expected_credit;
 use crate::baselines::{Baselines, pick_largest};
 use crate::folds::Plan;
 use crate::prominence::Prominence;
-use crate::rankers::{Lesson, Scored, Scorer, Scores};
+use crate::rankers::{Scored, Scorer, Scores, TrainingSet};
 use crate::{Inputs, Labels, LearnError, Meter, Model, ModelKind, Recipe, VotedPair};
 
 /// Models and baselines fitted once for each held-out fold.
@@ -141,13 +141,13 @@ impl Fold {
     ) -> Result<Self, LearnError> {
         meter.check()?;
         let training = labels.restricted(|image| !held_out[image]);
-        let lesson = Lesson::new(&training, inputs, recipe);
-        let scored = Scorer::fit(&lesson, meter.part(0.45))?;
-        let prominence = Prominence::fit(recipe.model, &lesson, &scored, meter.part(0.3))?;
+        let training_set = TrainingSet::new(&training, inputs, recipe);
+        let scored = Scorer::fit(&training_set, meter.part(0.45))?;
+        let prominence = Prominence::fit(recipe.model, &training_set, &scored, meter.part(0.3))?;
         let paper = (recipe.model != ModelKind::Paper)
-            .then(|| Prominence::fit(ModelKind::Paper, &lesson, &scored, meter.part(0.0)))
+            .then(|| Prominence::fit(ModelKind::Paper, &training_set, &scored, meter.part(0.0)))
             .transpose()?;
-        let baselines = Baselines::fit(&lesson, &scored.scores);
+        let baselines = Baselines::fit(&training_set, &scored.scores);
         meter.part(0.25).finish()?;
         Ok(Self {
             held_out,

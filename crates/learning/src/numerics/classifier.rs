@@ -15,7 +15,7 @@ const CONSTANT: f64 = 10.0;
 
 /// One row's part in one class.
 #[derive(Debug, Clone, Copy)]
-pub struct GoldTask {
+pub struct Example {
     pub row: usize,
     /// Examples of one unit, such as the two images of a pair, are held out together.
     pub unit: usize,
@@ -35,7 +35,7 @@ pub struct Classifiers {
 impl Classifiers {
     /// Fits one classifier for each list of examples. The sigmoids are fitted on five-fold held-out
     /// decision values, and of the ascending `costs` the one that they fit best is used.
-    pub fn fit(rows: ArrayView2<f64>, classes: &[Vec<GoldTask>], costs: &[f64], seed: u64) -> Self {
+    pub fn fit(rows: ArrayView2<f64>, classes: &[Vec<Example>], costs: &[f64], seed: u64) -> Self {
         let (origin, width) = rows.dim();
         let centre = rows
             .mean_axis(Axis(0))
@@ -47,8 +47,8 @@ impl Classifiers {
             .assign(&(&rows - &centre));
         items.slice_mut(s![..origin, width]).fill(CONSTANT);
         let gram = Gram::new(items);
-        let problem = |examples: &mut dyn Iterator<Item = &GoldTask>| {
-            let constraint = |example: &GoldTask| {
+        let problem = |examples: &mut dyn Iterator<Item = &Example>| {
+            let constraint = |example: &Example| {
                 let (more, less) = if example.positive {
                     (example.row, origin)
                 } else {
@@ -127,7 +127,7 @@ impl Classifiers {
 }
 
 /// Each unit's fold. Positives are dealt out first, so that every fold gets its share of a rare class.
-fn stratified_folds(examples: &[GoldTask], seed: u64) -> Vec<usize> {
+fn stratified_folds(examples: &[Example], seed: u64) -> Vec<usize> {
     let units = examples
         .iter()
         .map(|example| example.unit + 1)
@@ -148,8 +148,8 @@ fn stratified_folds(examples: &[GoldTask], seed: u64) -> Vec<usize> {
     folds
 }
 
-fn held_out_sigmoid(examples: &[GoldTask], folds: &[usize], trials: &[Problem]) -> Sigmoid {
-    let decision = |example: &GoldTask| Decision {
+fn held_out_sigmoid(examples: &[Example], folds: &[usize], trials: &[Problem]) -> Sigmoid {
+    let decision = |example: &Example| Decision {
         value: trials[folds[example.unit]].scores[example.row],
         positive: example.positive,
         weight: example.weight,
@@ -166,7 +166,7 @@ mod tests {
     #[test]
     fn a_boundary_far_from_the_origin_and_from_the_mean_is_found() {
         let rows = Array2::from_shape_fn((100, 1), |(row, _)| 50.0 + row as f64 / 10.0);
-        let example = |row| GoldTask {
+        let example = |row| Example {
             row,
             unit: row,
             positive: row >= 80,

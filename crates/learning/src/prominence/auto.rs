@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::softmax::{Softmax, normalise};
 use super::terms::{Logits, Terms};
 use crate::numerics::{dot, lbfgs};
-use crate::rankers::{Lesson, Scored, Scores};
+use crate::rankers::{Scored, Scores, TrainingSet};
 use crate::{LearnError, Meter, VotedPair};
 
 /// Penalties to try, the strongest first.
@@ -34,20 +34,24 @@ struct Candidate {
 }
 
 impl Auto {
-    pub fn fit(lesson: &Lesson, scored: &Scored, meter: Meter) -> Result<Self, LearnError> {
-        let richer = if lesson.labels.attributes <= MAX_ATTRIBUTES_FOR_PRODUCTS {
+    pub fn fit(
+        training_set: &TrainingSet,
+        scored: &Scored,
+        meter: Meter,
+    ) -> Result<Self, LearnError> {
+        let richer = if training_set.labels.attributes <= MAX_ATTRIBUTES_FOR_PRODUCTS {
             Terms::Products
         } else {
             Terms::Curved
         };
-        let plain = best_penalty(Terms::Paper, lesson, scored, meter.part(0.3))?;
-        let rich = best_penalty(richer, lesson, scored, meter.part(0.6))?;
+        let plain = best_penalty(Terms::Paper, training_set, scored, meter.part(0.3))?;
+        let rich = best_penalty(richer, training_set, scored, meter.part(0.6))?;
         let chosen = if rich.loss < plain.loss { rich } else { plain };
         let auto = Self::train(
             chosen.terms,
             chosen.penalty,
             chosen.sharpness,
-            &lesson.labels.pairs,
+            &training_set.labels.pairs,
             scored,
         );
         meter.part(0.1).finish()?;
@@ -110,11 +114,11 @@ struct Trial<'a> {
 /// Weakens the penalty for as long as that helps on the inner folds.
 fn best_penalty(
     terms: Terms,
-    lesson: &Lesson,
+    training_set: &TrainingSet,
     scored: &Scored,
     meter: Meter,
 ) -> Result<Candidate, LearnError> {
-    let (pairs, fold_of) = (&lesson.labels.pairs, &lesson.inner.fold_of);
+    let (pairs, fold_of) = (&training_set.labels.pairs, &training_set.inner.fold_of);
     let trial = |fold: usize| {
         let with_ends_inside = |count: usize| -> Vec<&VotedPair> {
             let inside = |pair: &VotedPair| {
@@ -136,7 +140,7 @@ fn best_penalty(
             }
         })
     };
-    let mut trials: Vec<Trial> = (0..lesson.inner.folds).filter_map(trial).collect();
+    let mut trials: Vec<Trial> = (0..training_set.inner.folds).filter_map(trial).collect();
 
     let mut best = Candidate {
         terms,

@@ -12,7 +12,7 @@ pub use paper::{Paper, winner_examples};
 use serde::{Deserialize, Serialize};
 pub use terms::Terms;
 
-use crate::rankers::{Lesson, Scored};
+use crate::rankers::{Scored, TrainingSet};
 use crate::{LearnError, Meter, ModelKind, VotedPair};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -25,22 +25,22 @@ pub enum Prominence {
 impl Prominence {
     pub fn fit(
         kind: ModelKind,
-        lesson: &Lesson,
+        training_set: &TrainingSet,
         scored: &Scored,
         meter: Meter,
     ) -> Result<Self, LearnError> {
         match kind {
             ModelKind::Paper => {
-                let recipe = lesson.recipe;
+                let recipe = training_set.recipe;
                 let paper = Paper::fit(
-                    &lesson.labels.pairs,
+                    &training_set.labels.pairs,
                     &scored.scores,
                     recipe.svm_c,
                     recipe.seed,
                 );
                 meter.finish().map(|()| Self::Paper(paper))
             }
-            ModelKind::Auto => Auto::fit(lesson, scored, meter).map(Self::Auto),
+            ModelKind::Auto => Auto::fit(training_set, scored, meter).map(Self::Auto),
         }
     }
 

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::terms::{Logits, Terms};
 use crate::VotedPair;
-use crate::numerics::classifier::{Classifiers, GoldTask};
+use crate::numerics::classifier::{Classifiers, Example};
 use crate::rankers::Scores;
 
 /// The paper's model: for each attribute, a Platt-scaled linear SVM on the pair's mean scores and
@@ -47,7 +47,7 @@ pub fn winner_examples(
     pairs: &[VotedPair],
     attributes: usize,
     rows_per_pair: usize,
-) -> Vec<Vec<GoldTask>> {
+) -> Vec<Vec<Example>> {
     let mut classes = vec![Vec::new(); attributes];
     for (unit, pair) in pairs.iter().enumerate() {
         let mut shares = vec![None; attributes];
@@ -56,7 +56,7 @@ pub fn winner_examples(
         for (examples, share) in classes.iter_mut().zip(shares) {
             let (positive, weight) = (share.is_some(), share.unwrap_or(1.0));
             let rows = unit * rows_per_pair..(unit + 1) * rows_per_pair;
-            examples.extend(rows.map(|row| GoldTask {
+            examples.extend(rows.map(|row| Example {
                 row,
                 unit,
                 positive,

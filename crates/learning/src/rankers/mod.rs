@@ -1,6 +1,6 @@
 //! Rankers give every image a score for each attribute.
 //!
-//! Invariant: a ranker is fitted from a [`Lesson`] alone, and scores an image from that image's row
+//! Invariant: a ranker is fitted from a [`TrainingSet`] alone, and scores an image from that image's row
 //! of the [`Inputs`] alone. A new one is a [`Route`] and a variant of [`Ranker`].
 
 pub mod names;
@@ -32,34 +32,34 @@ pub enum Ranker {
     Imported,
 }
 
-/// Scores for a lesson's images, each from a ranker that saw no comparison of that image.
+/// Scores for a training set's images, each from a ranker that saw no comparison of that image.
 type HeldOut = Option<Array2<f64>>;
 
 impl Ranker {
     fn fit(
         route: Route,
         attributes: &[usize],
-        lesson: &Lesson,
+        training_set: &TrainingSet,
         meter: Meter,
     ) -> Result<(Self, HeldOut), LearnError> {
-        if route.reads_features() && lesson.inputs.features.is_empty() {
+        if route.reads_features() && training_set.inputs.features.is_empty() {
             return Err(lacking("features"));
         }
         Ok(match route {
             Route::Svm => {
-                let (ranker, held_out) = RankSvm::fit(attributes, lesson, meter)?;
+                let (ranker, held_out) = RankSvm::fit(attributes, training_set, meter)?;
                 (Self::Svm(ranker), held_out)
             }
             Route::Ranknet => {
-                let (ranker, held_out) = RankNet::fit(attributes, lesson, meter)?;
+                let (ranker, held_out) = RankNet::fit(attributes, training_set, meter)?;
                 (Self::Ranknet(ranker), held_out)
             }
             Route::Stn => {
-                let (ranker, held_out) = Stn::fit(attributes, lesson, meter)?;
+                let (ranker, held_out) = Stn::fit(attributes, training_set, meter)?;
                 (Self::Stn(ranker), held_out)
             }
             Route::Names => {
-                let ranker = Names::fit(attributes, lesson.inputs);
+                let ranker = Names::fit(attributes, training_set.inputs);
                 meter.finish()?;
                 (
                     Self::Names(ranker.ok_or_else(|| lacking("embeddings"))?),
@@ -116,7 +116,7 @@ fn lacking(what: &str) -> LearnError {
 }
 
 /// What a model may learn from: the training labels, and the images that they mention.
-pub struct Lesson<'a> {
+pub struct TrainingSet<'a> {
     pub labels: &'a Labels,
     pub inputs: &'a Inputs,
     pub recipe: &'a Recipe,
@@ -126,7 +126,7 @@ pub struct Lesson<'a> {
     pub inner: Split,
 }
 
-impl<'a> Lesson<'a> {
+impl<'a> TrainingSet<'a> {
     pub fn new(labels: &'a Labels, inputs: &'a Inputs, recipe: &'a Recipe) -> Self {
         let inner = Split::inner(labels, recipe.seed);
         Self {

@@ -4,7 +4,7 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{HeldOut, Lesson, tuning};
+use super::{HeldOut, TrainingSet, tuning};
 use crate::numerics::{Preparation, add_scaled, dot, lbfgs, sigmoid, softplus};
 use crate::{Comparison, Inputs, LearnError, Meter};
 
@@ -25,32 +25,42 @@ pub struct RankNet {
 impl RankNet {
     pub(super) fn fit(
         attributes: &[usize],
-        lesson: &Lesson,
+        training_set: &TrainingSet,
         meter: Meter,
     ) -> Result<(Self, HeldOut), LearnError> {
-        let recipe = lesson.recipe;
+        let recipe = training_set.recipe;
         let (preparation, items) = Preparation::fit(
-            &lesson.inputs.features,
-            &lesson.images,
+            &training_set.inputs.features,
+            &training_set.images,
             recipe.pca,
             recipe.seed,
         );
-        let comparisons: Vec<_> = attributes.iter().map(|&m| lesson.comparisons(m)).collect();
+        let comparisons: Vec<_> = attributes
+            .iter()
+            .map(|&m| training_set.comparisons(m))
+            .collect();
         let start = Network::random(items.ncols(), attributes.len(), recipe.seed);
         let meter = meter.each(DECAYS.len() + 1);
 
         let mut best: Option<(f64, f64, Array2<f64>)> = None;
         for decay in DECAYS {
             let trial = |fold| {
-                let outside = |pairs| tuning::outside(pairs, fold, lesson).copied().collect();
+                let outside = |pairs| {
+                    tuning::outside(pairs, fold, training_set)
+                        .copied()
+                        .collect()
+                };
                 let seen: Vec<_> = comparisons.iter().map(|pairs| outside(pairs)).collect();
                 start.clone().trained(&items, &seen, decay).scores(&items)
             };
-            let trials: Vec<_> = (0..lesson.inner.folds).into_par_iter().map(trial).collect();
+            let trials: Vec<_> = (0..training_set.inner.folds)
+                .into_par_iter()
+                .map(trial)
+                .collect();
             let (mut held_out, mut agreement) = (Array2::zeros(trials[0].dim()), 0.0);
             for (m, pairs) in comparisons.iter().enumerate() {
-                let scores = tuning::held_out_scores(lesson, |fold, i| trials[fold][[i, m]]);
-                agreement += tuning::agreement(&scores, pairs, lesson).unwrap_or(0.0);
+                let scores = tuning::held_out_scores(training_set, |fold, i| trials[fold][[i, m]]);
+                agreement += tuning::agreement(&scores, pairs, training_set).unwrap_or(0.0);
                 held_out.column_mut(m).assign(&scores);
             }
             if best.as_ref().is_none_or(|(best, ..)| agreement >= *best) {

@@ -4,7 +4,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Lesson, Ranker};
+use super::{Ranker, TrainingSet};
 use crate::numerics::centre_and_scale;
 use crate::{Inputs, LearnError, Meter, Route};
 
@@ -67,10 +67,10 @@ pub struct Scored {
 }
 
 impl Scorer {
-    pub fn fit(lesson: &Lesson, meter: Meter) -> Result<Scored, LearnError> {
-        let count = lesson.labels.attributes;
+    pub fn fit(training_set: &TrainingSet, meter: Meter) -> Result<Scored, LearnError> {
+        let count = training_set.labels.attributes;
         let mut by_route: BTreeMap<Route, Vec<usize>> = BTreeMap::new();
-        for (attribute, &route) in lesson.recipe.routes.iter().enumerate() {
+        for (attribute, &route) in training_set.recipe.routes.iter().enumerate() {
             by_route.entry(route).or_default().push(attribute);
         }
         let mut scorer = Self {
@@ -80,21 +80,26 @@ impl Scorer {
         let mut unseen = Vec::new();
         for (route, attributes) in by_route {
             let meter = meter.part(attributes.len() as f64 / count as f64);
-            let (ranker, held_out) = Ranker::fit(route, &attributes, lesson, meter)?;
+            let (ranker, held_out) = Ranker::fit(route, &attributes, training_set, meter)?;
             unseen.extend(held_out.map(|scores| (attributes.clone(), scores)));
             scorer.rankers.push((attributes, ranker));
         }
 
-        let raw = scorer.raw_scores(lesson.inputs)?;
+        let raw = scorer.raw_scores(training_set.inputs)?;
         for (m, scale) in scorer.scales.iter_mut().enumerate() {
-            *scale = centre_and_scale(lesson.images.iter().map(|image| raw[image * count + m]));
+            *scale = centre_and_scale(
+                training_set
+                    .images
+                    .iter()
+                    .map(|image| raw[image * count + m]),
+            );
         }
         let scores = scorer.standardised(&raw);
         let mut held_out = (!unseen.is_empty()).then(|| scores.clone());
         if let Some(held_out) = &mut held_out {
             for (attributes, unseen) in unseen {
                 for ((position, column), &score) in unseen.indexed_iter() {
-                    held_out.values[lesson.images[position] * count + attributes[column]] =
+                    held_out.values[training_set.images[position] * count + attributes[column]] =
                         score as f32;
                 }
             }

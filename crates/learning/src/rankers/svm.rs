@@ -1,7 +1,7 @@
 use ndarray::{Array1, Array2};
 use serde::{Deserialize, Serialize};
 
-use super::{HeldOut, Lesson, tuning};
+use super::{HeldOut, TrainingSet, tuning};
 use crate::numerics::solver::{Constraint, Problem, solve};
 use crate::numerics::{Gram, Preparation};
 use crate::{Comparison, Inputs, LearnError, Meter, ModelKind, Order};
@@ -23,19 +23,22 @@ pub struct RankSvm {
 impl RankSvm {
     pub(super) fn fit(
         attributes: &[usize],
-        lesson: &Lesson,
+        training_set: &TrainingSet,
         meter: Meter,
     ) -> Result<(Self, HeldOut), LearnError> {
-        let recipe = lesson.recipe;
+        let recipe = training_set.recipe;
         let (preparation, items) = Preparation::fit(
-            &lesson.inputs.features,
-            &lesson.images,
+            &training_set.inputs.features,
+            &training_set.images,
             recipe.pca,
             recipe.seed,
         );
         let mut weights = Array2::zeros((attributes.len(), items.ncols()));
         let gram = Gram::new(items);
-        let comparisons: Vec<_> = attributes.iter().map(|&m| lesson.comparisons(m)).collect();
+        let comparisons: Vec<_> = attributes
+            .iter()
+            .map(|&m| training_set.comparisons(m))
+            .collect();
 
         let (costs, held_out) = match (recipe.ranker_c, recipe.model) {
             (Some(cost), ModelKind::Paper) => {
@@ -44,9 +47,9 @@ impl RankSvm {
             }
             // `auto` wants held-out scores even when there is nothing to tune.
             (Some(cost), ModelKind::Auto) => {
-                tune(&gram, &comparisons, &[cost], lesson, meter.part(0.8))?
+                tune(&gram, &comparisons, &[cost], training_set, meter.part(0.8))?
             }
-            (None, _) => tune(&gram, &comparisons, &COSTS, lesson, meter.part(0.8))?,
+            (None, _) => tune(&gram, &comparisons, &COSTS, training_set, meter.part(0.8))?,
         };
         let mut problems: Vec<_> = (comparisons.iter().zip(&costs))
             .map(|(pairs, &cost)| Problem::new(&gram, pairs.iter().map(constraint).collect(), cost))
@@ -105,21 +108,21 @@ fn tune(
     gram: &Gram,
     comparisons: &[Vec<Comparison>],
     costs: &[f64],
-    lesson: &Lesson,
+    training_set: &TrainingSet,
     meter: Meter,
 ) -> Result<(Vec<f64>, HeldOut), LearnError> {
     let search = |pairs: &Vec<Comparison>| {
         let trial = |fold| {
             Problem::new(
                 gram,
-                tuning::outside(pairs, fold, lesson)
+                tuning::outside(pairs, fold, training_set)
                     .map(constraint)
                     .collect(),
                 0.0,
             )
         };
         Search {
-            trials: (0..lesson.inner.folds).map(trial).collect(),
+            trials: (0..training_set.inner.folds).map(trial).collect(),
             cost: USUAL_COST,
             agreement: f64::NEG_INFINITY,
             held_out: Array1::zeros(gram.items()),
@@ -137,8 +140,9 @@ fn tune(
             .zip(comparisons)
             .filter(|(s, _)| !s.settled)
         {
-            let held_out = tuning::held_out_scores(lesson, |fold, i| search.trials[fold].scores[i]);
-            let agreement = tuning::agreement(&held_out, pairs, lesson);
+            let held_out =
+                tuning::held_out_scores(training_set, |fold, i| search.trials[fold].scores[i]);
+            let agreement = tuning::agreement(&held_out, pairs, training_set);
             let better = match agreement {
                 Some(agreement) => agreement > search.agreement,
                 None => cost <= USUAL_COST || costs.len() == 1,

@@ -2,7 +2,7 @@
 
 use ndarray::Array1;
 
-use super::Lesson;
+use super::TrainingSet;
 use crate::Comparison;
 use crate::numerics::centre_and_scale;
 
@@ -10,22 +10,25 @@ use crate::numerics::centre_and_scale;
 pub fn outside<'a>(
     comparisons: &'a [Comparison],
     fold: usize,
-    lesson: &'a Lesson,
+    training_set: &'a TrainingSet,
 ) -> impl Iterator<Item = &'a Comparison> {
     (comparisons.iter()).filter(move |pair| {
-        lesson.inner_fold(pair.left) != fold && lesson.inner_fold(pair.right) != fold
+        training_set.inner_fold(pair.left) != fold && training_set.inner_fold(pair.right) != fold
     })
 }
 
 /// One attribute's scores, each image's taken from the ranker that was trained without its inner
 /// fold. `score` takes the fold and the image's position.
-pub fn held_out_scores(lesson: &Lesson, score: impl Fn(usize, usize) -> f64) -> Array1<f64> {
-    let positions = 0..lesson.images.len();
-    let scales: Vec<_> = (0..lesson.inner.folds)
+pub fn held_out_scores(
+    training_set: &TrainingSet,
+    score: impl Fn(usize, usize) -> f64,
+) -> Array1<f64> {
+    let positions = 0..training_set.images.len();
+    let scales: Vec<_> = (0..training_set.inner.folds)
         .map(|fold| centre_and_scale(positions.clone().map(|position| score(fold, position))))
         .collect();
     let standardised = |position| {
-        let fold = lesson.inner_fold(position);
+        let fold = training_set.inner_fold(position);
         (score(fold, position) - scales[fold].0) * scales[fold].1
     };
     positions.map(standardised).collect()
@@ -36,11 +39,11 @@ pub fn held_out_scores(lesson: &Lesson, score: impl Fn(usize, usize) -> f64) -> 
 pub fn agreement(
     held_out: &Array1<f64>,
     comparisons: &[Comparison],
-    lesson: &Lesson,
+    training_set: &TrainingSet,
 ) -> Option<f64> {
     let (mut product, mut gaps, mut answers) = (0.0, 0.0, 0.0);
     for pair in comparisons {
-        if lesson.inner_fold(pair.left) == lesson.inner_fold(pair.right) {
+        if training_set.inner_fold(pair.left) == training_set.inner_fold(pair.right) {
             let (gap, answer) = (
                 held_out[pair.left] - held_out[pair.right],
                 pair.order.sign(),

@@ -35,8 +35,8 @@ pub struct Prolific {
     pub token: Secret,
 }
 
-/// One of its studies, as the workers' routes see it.
-pub struct Doorkeeper {
+/// One study on Prolific, as the workers' routes use it.
+pub struct ProlificRecruiter {
     pub account: Prolific,
     pub study: String,
     /// What a signed address must have been signed for.
@@ -263,8 +263,8 @@ impl Prolific {
     }
 }
 
-impl Recruiter for Doorkeeper {
-    /// A signed address lasts two minutes, so one that does not check out is not final: the API is.
+impl Recruiter for ProlificRecruiter {
+    /// A signed address lasts two minutes, so when the signature fails, the API decides.
     fn admit<'a>(&'a self, arrival: &'a Arrival) -> BoxFuture<'a, Result<Option<Submission>>> {
         Box::pin(async move {
             let id = arrival.assignment.as_deref().ok_or(CallError::NotFound)?;

@@ -17,7 +17,7 @@ use crate::{Actor, App, Error, Result, audit};
 #[derive(Clone, Debug)]
 pub struct Visitor {
     pub address: String,
-    /// A few words by which the lead will know the session.
+    /// A short description by which the lead recognises the session.
     pub browser: String,
     pub throttled: bool,
 }
@@ -37,7 +37,7 @@ pub async fn authenticate(
     Ok(credentials::authenticate(&mut app.db.connect().await?, kind, &fingerprint(secret)).await?)
 }
 
-/// What a session's own pages send with each change. Another site cannot read or compute it.
+/// The token that a session's own pages send with each change. Another site cannot read or compute it.
 pub fn csrf_token(session: &str) -> String {
     fingerprint(&format!("csrf:{session}"))
 }

@@ -72,7 +72,7 @@ pub async fn revoke(app: &App, actor: &Actor, study: &Study, id: InvitationId) -
     Ok(tx.commit().await?)
 }
 
-/// Looking does not use it up, so a chat program's preview does no harm.
+/// Does not use the invitation up, so a chat program's link preview does no harm.
 pub async fn find(app: &App, secret: &str) -> Result<Invitation> {
     invitations::find(&mut app.db.connect().await?, &fingerprint(secret))
         .await?
@@ -88,7 +88,7 @@ pub async fn accept(app: &App, lead: &Lead, secret: &str) -> Result<Invitation> 
 }
 
 /// Also returns the new account's first session.
-pub async fn accept_as_newcomer(
+pub async fn accept_with_new_account(
     app: &App,
     secret: &str,
     name: &str,

@@ -1,4 +1,4 @@
-//! What the server's operator can do about accounts. Each way in is a one-time link.
+//! What the server's operator can do about accounts. Access is always given by a one-time link.
 
 use domain::account::{CredentialKind, Lead, LeadName};
 use domain::hint::Hint;
@@ -25,7 +25,7 @@ pub async fn list(app: &App) -> Result<Vec<Lead>> {
     Ok(leads::list(&mut app.db.connect().await?).await?)
 }
 
-/// The lead of this name, or else the first administrator, who is made on first asking.
+/// The lead of this name, or else the first administrator, who is created if missing.
 pub async fn find(app: &App, name: Option<&str>) -> Result<Lead> {
     let mut tx = app.db.begin().await?;
     let name: LeadName = name.unwrap_or(FIRST_LEAD).parse()?;
@@ -51,7 +51,7 @@ pub async fn find(app: &App, name: Option<&str>) -> Result<Lead> {
     )
 }
 
-/// A link for as long as no administrator could sign in without one.
+/// A sign-in link, but only while no administrator could sign in without one.
 pub async fn first_link(app: &App) -> Result<Option<SignInLink>> {
     if list(app)
         .await?

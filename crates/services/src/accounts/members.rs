@@ -40,7 +40,7 @@ pub async fn list(app: &App, study: &Study) -> Result<Vec<Member>> {
     Ok(members::list(&mut app.db.connect().await?, study.id).await?)
 }
 
-/// Changes a member's role, or with none removes them. Newcomers need an invitation.
+/// Changes a member's role, or with `None` removes them. New members need an invitation.
 pub async fn set_role(
     app: &App,
     actor: &Actor,

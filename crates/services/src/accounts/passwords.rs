@@ -79,7 +79,7 @@ pub async fn change(
     Ok(())
 }
 
-/// A try counts as wrong from its start until it has succeeded.
+/// An attempt counts as failed until it has succeeded.
 async fn count_attempt(app: &App, name: &str, visitor: &Visitor) -> Result<()> {
     if !visitor.throttled {
         return Ok(());

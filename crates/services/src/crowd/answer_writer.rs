@@ -1,4 +1,4 @@
-//! Answers that arrive while one commit is under way share the next one.
+//! Group commit: answers that arrive while one commit is under way share the next one.
 
 use std::time::{Duration, Instant};
 
@@ -11,11 +11,11 @@ use crate::Result;
 
 const LARGEST_COMMIT: usize = 256;
 const SHORTEST_ROUND: Duration = Duration::from_millis(3);
-/// When more than this many wait for a batch, the database's time is better spent on them.
+/// When more workers than this wait for a lease, commits pause to leave them the database.
 const LONG_QUEUE: usize = 16;
 const PAUSE_FOR_LEASES: Duration = Duration::from_millis(20);
 
-/// An answer, and the way to say that it is committed. Dropping that says "not this way".
+/// An answer, and the channel that confirms its commit. If that is dropped, the caller records it alone.
 type Waiting = (Sent, oneshot::Sender<()>);
 
 #[derive(Clone)]
@@ -25,7 +25,7 @@ pub struct AnswerWriter {
 }
 
 impl AnswerWriter {
-    /// Its writer runs until the last clone is dropped.
+    /// The background task runs until the last clone is dropped.
     pub fn open(db: &Db, leasing: &Db) -> Result<Self> {
         let (queue, waiting) = mpsc::channel(16 * LARGEST_COMMIT);
         tokio::spawn(write(db.reserved(1)?, leasing.clone(), waiting));
@@ -43,7 +43,7 @@ impl AnswerWriter {
         {
             return Ok(Recorded::Saved);
         }
-        // Recording is safe to repeat, so it does not matter how far the shared commit came.
+        // Recording is safe to repeat, so it does not matter how far the group commit got.
         let mut backoff = Backoff::default();
         loop {
             let recorded = answers::record(&mut self.db.connect().await?, &sent).await?;
@@ -69,7 +69,7 @@ async fn write(db: Db, leasing: Db, mut queue: mpsc::Receiver<Waiting>) {
             // The worker may have gone. Their page sends the answer again.
             let _ = asker.send(());
         }
-        // Larger commits cost less a vote. Someone who votes alone has nobody to wait for.
+        // Waiting makes commits larger and so cheaper per answer, but a lone worker would gain nothing.
         let is_crowded = sent.len() + queue.len() > 1;
         let rest = SHORTEST_ROUND.saturating_sub(started.elapsed()) * u32::from(is_crowded);
         let pause = if leasing.demand().1 > LONG_QUEUE {

@@ -38,7 +38,7 @@ pub struct Report {
 /// Returns once the answer is committed.
 pub async fn answer(app: &App, token: &str, answer: &Answer) -> Result<()> {
     let choice = text::required_line("The answer", &answer.answer, 200)?;
-    // No task has this position, and a wrong token is still told apart from a wrong task.
+    // No task has position -1, so the lookup still runs and tells a wrong token from a wrong task.
     let position = position_of(token, &answer.task).unwrap_or(-1);
     let elapsed_ms = answer
         .elapsed_ms

@@ -1,4 +1,4 @@
-//! An assignment, found by its token, with what it belongs to.
+//! An assignment, found by its token, with its study and link.
 
 use domain::assignment::{Assignment, AssignmentState, task_handles};
 use domain::link::Link;

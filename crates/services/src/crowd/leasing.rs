@@ -33,8 +33,9 @@ pub async fn start(
     query: &EntryQuery,
     mturk_origins: &[String],
 ) -> Result<AssignmentView> {
-    // Each step is boxed, so that a crowd waiting for its turn takes little memory.
-    let (link, arrival, resumed) = Box::pin(recognise(app, key, query, mturk_origins)).await?;
+    // Each step is boxed, so that the futures of many waiting workers take little memory.
+    let (link, arrival, resumed) =
+        Box::pin(identify_worker(app, key, query, mturk_origins)).await?;
     if let Some(token) = resumed {
         return Box::pin(current(app, &token)).await;
     }
@@ -62,8 +63,8 @@ pub async fn start(
     app.db.spawn_on_pool(Box::pin(work)).await
 }
 
-/// Who arrived, and the token of an assignment that they have already.
-async fn recognise(
+/// Identifies the worker, and finds the token of any assignment that they can resume.
+async fn identify_worker(
     app: &App,
     key: &str,
     query: &EntryQuery,
@@ -80,13 +81,13 @@ async fn recognise(
     Ok((link, arrival, resumed))
 }
 
-/// The assignment as it stands. One that has no tasks yet is given some if it now can be.
+/// The assignment's current state. One with no tasks yet is leased a batch if possible.
 pub async fn current(app: &App, token: &str) -> Result<AssignmentView> {
     let (mut tx, context) = AssignmentContext::begin_collecting(&app.leasing_db, token).await?;
     Box::pin(advance(&mut tx, context, app.idle_leases)).await
 }
 
-/// In every study. One that fails does not keep the others from it.
+/// Ends expired leases in every study. A failure in one study does not stop the others.
 pub async fn release_expired(app: &App) -> Result<()> {
     let mut conn = app.db.connect().await?;
     let mut outcome = Ok(());
@@ -96,8 +97,8 @@ pub async fn release_expired(app: &App) -> Result<()> {
     Ok(outcome?)
 }
 
-/// Leases a batch of the question to a made-up worker, and takes it all back. Returns whether the
-/// lease did what it should: give work if there is any.
+/// Leases a batch of the question to a made-up worker, and rolls back. Returns false if there was
+/// work but the lease gave none.
 pub(crate) async fn try_lease(app: &App, study: &Study, question: Question) -> Result<bool> {
     let mut tx = app.db.begin().await?;
     // Other leases in flight would hide the places that they have locked.
@@ -153,7 +154,7 @@ async fn advance(
     }
 }
 
-/// Returns the new batch, or what the worker must wait for or do first. `None` when it has ended instead.
+/// Returns the new batch, or what the worker must wait for or do first. `None` if the assignment ended instead.
 async fn try_to_begin(
     tx: &mut Conn,
     context: &mut AssignmentContext,
@@ -324,7 +325,7 @@ async fn show(
     )
     .await?;
     let mut tasks = work;
-    tasks.extend(gold.into_iter().map(|example| example.task));
+    tasks.extend(gold.into_iter().map(|gold_task| gold_task.task));
     tasks.extend(earlier.into_iter().map(|(task, _)| task));
     context.view_of(tx, &showings, tasks, showings.len()).await
 }

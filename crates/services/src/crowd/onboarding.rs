@@ -135,18 +135,18 @@ pub(super) async fn practice(
     worker: WorkerId,
     failed_tries: i32,
 ) -> Result<Option<PracticeView>> {
-    let mut examples = store::gold::list(conn, study.id, Purpose::Practice).await?;
-    examples
-        .retain(|example| questions.contains(&example.task.question) && !example.task.withdrawn);
-    if examples.is_empty() && study.settings.comprehension.is_empty() {
+    let mut practice_tasks = store::gold::list(conn, study.id, Purpose::Practice).await?;
+    practice_tasks
+        .retain(|practice| questions.contains(&practice.task.question) && !practice.task.withdrawn);
+    if practice_tasks.is_empty() && study.settings.comprehension.is_empty() {
         return Ok(None);
     }
     let presenter = Presenter::load(
         conn,
         study,
-        examples
+        practice_tasks
             .iter()
-            .map(|example| example.task.clone())
+            .map(|practice| practice.task.clone())
             .collect(),
     )
     .await?;
@@ -169,7 +169,7 @@ pub(super) async fn practice(
     };
     let comprehension = study.settings.comprehension.iter();
     Ok(Some(PracticeView {
-        tasks: examples.into_iter().enumerate().map(task).collect(),
+        tasks: practice_tasks.into_iter().enumerate().map(task).collect(),
         comprehension: comprehension
             .map(|q| ComprehensionView {
                 prompt: q.prompt.clone(),

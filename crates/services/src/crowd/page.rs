@@ -1,4 +1,4 @@
-//! What the worker's page starts from. Nothing here writes.
+//! The data that the worker's page loads with. Nothing here writes.
 
 use domain::ids::WorkerId;
 use domain::link::{EntryQuery, Platform};
@@ -16,7 +16,7 @@ use super::present::Presenter;
 use super::views::{ConsentView, PracticeView, TaskView};
 use crate::{App, Error, Result};
 
-/// Previews are shuffled as for this worker, who does not exist.
+/// A worker id that does not exist, which seeds the shuffling of previews.
 const NOBODY: WorkerId = WorkerId(0);
 const PREVIEW_TASKS_PER_QUESTION: i64 = 3;
 
@@ -41,14 +41,14 @@ pub enum Mode {
     Work {
         key: String,
         platform: Platform,
-        /// The page still works then, for those in mid-batch.
+        /// The page still works after revocation, for workers in mid-batch.
         revoked: bool,
     },
     /// A direct link that was opened without a worker's id.
     AskId,
     /// A fixed task for someone who has not accepted the work.
     Example { task: Option<TaskView> },
-    /// The lead's walk through every step, played out in the browser alone.
+    /// The lead's preview of every step. It runs in the browser alone.
     Preview {
         consent: Option<ConsentView>,
         practice: Option<PracticeView>,

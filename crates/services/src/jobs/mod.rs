@@ -3,7 +3,7 @@
 //! A job changes nothing that matters until it returns, and its result is stored in one statement.
 //! So a job that was killed can simply run again.
 
-mod watch;
+mod tracker;
 
 use chrono::{DateTime, Utc};
 use domain::hint::Hint;
@@ -14,7 +14,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use store::Conn;
-pub use watch::{Watch, compute};
+pub use tracker::{ProgressTracker, compute};
 
 use crate::{Actor, App, Error, ErrorKind, Result, audit};
 
@@ -23,12 +23,12 @@ pub trait Job: Serialize + DeserializeOwned + Send + Sync {
     const KIND: &'static str;
     type Output: Serialize + DeserializeOwned + Send;
 
-    /// Cancelling drops this future, so long computations go through the [`Watch`].
+    /// Cancelling drops this future, so long computations go through the [`ProgressTracker`].
     fn run(
         self,
         app: &App,
         study: &Study,
-        watch: &Watch,
+        tracker: &ProgressTracker,
     ) -> impl Future<Output = Result<Self::Output>> + Send;
 }
 
@@ -96,20 +96,20 @@ pub async fn claim(app: &App, kinds: &[&str], only: Option<RunId>) -> Result<Opt
     Ok(store::jobs::claim(&mut app.db.connect().await?, kinds, only).await?)
 }
 
-/// Does a claimed run's work as a `J`.
-pub async fn perform<J: Job>(app: &App, claimed: &Run, watch: &Watch) -> Result<Value> {
+/// Runs a claimed job as a `J`.
+pub async fn perform<J: Job>(app: &App, claimed: &Run, tracker: &ProgressTracker) -> Result<Value> {
     let job: J = serde_json::from_value(claimed.parameters.clone()).map_err(|error| {
         Error::invalid(format!(
             "This release cannot read the run's parameters: {error}."
         ))
     })?;
     let study = store::studies::get(&mut app.db.connect().await?, claimed.study_id).await?;
-    Ok(json!(job.run(app, &study, watch).await?))
+    Ok(json!(job.run(app, &study, tracker).await?))
 }
 
 /// Renews a claim and records the progress. It returns false once the job should stop.
-pub async fn heartbeat(app: &App, claimed: &Run, watch: &Watch) -> Result<bool> {
-    let (stage, progress) = watch.status();
+pub async fn heartbeat(app: &App, claimed: &Run, tracker: &ProgressTracker) -> Result<bool> {
+    let (stage, progress) = tracker.status();
     Ok(store::jobs::heartbeat(&mut app.db.connect().await?, claimed, &stage, progress).await?)
 }
 

@@ -9,10 +9,10 @@ use utoipa::ToSchema;
 
 use super::predict::{NamedDifference, Side};
 use super::{LoadedModel, Photo};
-use crate::jobs::Watch;
+use crate::jobs::ProgressTracker;
 use crate::{Error, Result};
 
-/// As in the paper.
+/// Differences named in one description, as in the paper.
 pub const USUAL_STATEMENTS: usize = 3;
 pub const MOST_IN_VIEW: usize = 24;
 
@@ -52,7 +52,7 @@ pub async fn describe(
     left: &str,
     right: &str,
     k: usize,
-    watch: &Watch,
+    tracker: &ProgressTracker,
 ) -> Result<Description> {
     if k == 0 {
         return Err(Error::invalid(
@@ -60,7 +60,7 @@ pub async fn describe(
         ));
     }
     let mut photos = loaded
-        .photos(&[left.to_owned(), right.to_owned()], watch)
+        .photos(&[left.to_owned(), right.to_owned()], tracker)
         .await?;
     let (right, left) = (photos.remove(1), photos.remove(0));
     let ranked = loaded.model.model.differences(&left.scores, &right.scores);
@@ -116,7 +116,7 @@ pub struct NamedClaim {
 pub async fn single_out(
     loaded: &LoadedModel,
     references: &[String],
-    watch: &Watch,
+    tracker: &ProgressTracker,
 ) -> Result<Vec<Expression>> {
     if !(2..=MOST_IN_VIEW).contains(&references.len()) {
         return Err(Error::invalid(format!(
@@ -124,7 +124,7 @@ pub async fn single_out(
             references.len()
         )));
     }
-    let photos = loaded.photos(references, watch).await?;
+    let photos = loaded.photos(references, tracker).await?;
     Ok((0..photos.len())
         .map(|target| expression(loaded, &photos, target))
         .collect())

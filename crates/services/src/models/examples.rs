@@ -1,4 +1,4 @@
-//! A model's work on real images, for judging it by eye.
+//! Example images and predictions, for judging a model by eye.
 
 use domain::ids::RunId;
 use domain::question::Question;
@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 
 use super::stored;
 use super::training::{self, Evaluated};
-use crate::jobs::Watch;
+use crate::jobs::ProgressTracker;
 use crate::results::browsing::{ListedImage, TaskResult};
 use crate::results::task_results;
 use crate::setup::images;
@@ -36,7 +36,9 @@ pub async fn spectra(app: &App, study: &Study, model: RunId) -> Result<Vec<Spect
     if pool.is_empty() {
         return Ok(Vec::new());
     }
-    let scores = model.score_images(app, &pool, &Watch::default()).await?;
+    let scores = model
+        .score_images(app, &pool, &ProgressTracker::default())
+        .await?;
     let spectrum = |(index, attribute): (usize, String)| {
         let mut order = Vec::from_iter(0..pool.len());
         order.sort_by(|&a, &b| scores.of(a)[index].total_cmp(&scores.of(b)[index]));

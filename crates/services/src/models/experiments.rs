@@ -14,7 +14,7 @@ use utoipa::ToSchema;
 
 use super::LoadedModel;
 use super::training::{Evaluate, Prepared, Setup, inputs, prepare};
-use crate::jobs::{Job, Watch};
+use crate::jobs::{Job, ProgressTracker};
 use crate::{App, Error, ErrorKind, Result};
 
 /// With fewer images than this outside the model's training, all of the study's are searched.
@@ -70,7 +70,12 @@ impl Job for SearchExperiment {
     const KIND: &'static str = "search-experiment";
     type Output = SearchOutcome;
 
-    async fn run(self, app: &App, study: &Study, watch: &Watch) -> Result<SearchOutcome> {
+    async fn run(
+        self,
+        app: &App,
+        study: &Study,
+        tracker: &ProgressTracker,
+    ) -> Result<SearchOutcome> {
         self.check()?;
         let loaded = LoadedModel::open(app, study, self.model).await?;
         let images = images_to_search(&loaded).await?;
@@ -82,14 +87,14 @@ impl Job for SearchExperiment {
         };
 
         let searched =
-            inputs::of_images(app, study, setup, loaded.model.features(), &images, watch).await?;
+            inputs::of_images(app, study, setup, loaded.model.features(), &images, tracker).await?;
         let model = loaded.model.model.clone();
         let simulate = move |meter: Meter| simulate([&model, &model], &searched, design, meter);
-        let paper_user = watch
+        let paper_user = tracker
             .compute("Searching as the paper's user", simulate)
             .await?;
         let (independent_user, independent_user_reason) =
-            match independent(&loaded, &images, design, watch).await {
+            match independent(&loaded, &images, design, tracker).await {
                 Ok(rounds) => (Some(rounds), None),
                 Err(Error {
                     kind: ErrorKind::Invalid,
@@ -143,7 +148,7 @@ async fn independent(
     loaded: &LoadedModel,
     images: &[Image],
     design: Design,
-    watch: &Watch,
+    tracker: &ProgressTracker,
 ) -> Result<Vec<Round>> {
     let (app, study) = (&loaded.app, &loaded.study);
     let options = loaded.model.card.setup.repeatable_options();
@@ -153,7 +158,7 @@ async fn independent(
         recipe,
         setup,
         ..
-    } = prepare(app, study, &options, watch).await?;
+    } = prepare(app, study, &options, tracker).await?;
     let reads_features = setup
         .routes
         .iter()
@@ -163,13 +168,13 @@ async fn independent(
     } else {
         &[]
     };
-    let searched = inputs::of_images(app, study, &setup, features, images, watch).await?;
+    let searched = inputs::of_images(app, study, &setup, features, images, tracker).await?;
     let work = move |meter: Meter| {
         let [system, user] =
             experiment::independent_models(&labels, &inputs, &recipe, meter.part(0.7))?;
         simulate([&system, &user], &searched, design, meter.part(0.3))
     };
-    watch
+    tracker
         .compute("Searching as an independent user", work)
         .await
 }
@@ -205,7 +210,12 @@ impl Job for OverlapExperiment {
     const KIND: &'static str = "overlap-experiment";
     type Output = OverlapOutcome;
 
-    async fn run(self, app: &App, study: &Study, watch: &Watch) -> Result<OverlapOutcome> {
+    async fn run(
+        self,
+        app: &App,
+        study: &Study,
+        tracker: &ProgressTracker,
+    ) -> Result<OverlapOutcome> {
         self.0.check()?;
         let Prepared {
             labels,
@@ -213,12 +223,14 @@ impl Job for OverlapExperiment {
             recipe,
             setup,
             ..
-        } = prepare(app, study, &self.0.options, watch).await?;
+        } = prepare(app, study, &self.0.options, tracker).await?;
         let measure = move |meter: Meter| {
             let validation = CrossValidation::run(&labels, &inputs, &recipe, self.0.folds, meter)?;
             Ok::<_, LearnError>(Overlap::measure(&validation, &labels, recipe.model.into()))
         };
-        let overlap = watch.compute("Describing held-out pairs", measure).await?;
+        let overlap = tracker
+            .compute("Describing held-out pairs", measure)
+            .await?;
         Ok(OverlapOutcome { overlap, setup })
     }
 }

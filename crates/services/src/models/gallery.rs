@@ -1,7 +1,7 @@
-//! All of a study's images under one model.
+//! All of a study's images, scored by one model.
 //!
-//! Scoring them reads every feature, and may have to compute those first, so a process remembers
-//! its last few galleries. That is only a cache: another process works out the same.
+//! Scoring them reads every feature, and may have to compute those first, so a process caches its
+//! last few galleries. Any other process would compute the same.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -14,10 +14,10 @@ use futures_util::future::{BoxFuture, Shared};
 use learning::rankers::Scores;
 
 use super::{LoadedModel, Photo};
-use crate::jobs::Watch;
+use crate::jobs::ProgressTracker;
 use crate::{Error, Result};
 
-const REMEMBERED: usize = 4;
+const CACHED_GALLERIES: usize = 4;
 /// Images whose features are in memory at once.
 const BATCH: usize = 256;
 
@@ -34,10 +34,10 @@ pub struct Gallery {
     names: Names<usize>,
 }
 
-/// A gallery that is on its way, or done. The work goes on whether or not anyone waits for it.
+/// A gallery that is being scored, or is done. The work goes on whether or not anyone waits for it.
 #[derive(Clone)]
 pub struct Scoring {
-    pub watch: Watch,
+    pub tracker: ProgressTracker,
     pub gallery: Shared<BoxFuture<'static, Result<Arc<Gallery>>>>,
 }
 
@@ -55,21 +55,21 @@ impl Gallery {
         // A failure is reported once, and then tried again.
         if !matches!(scoring.gallery.clone().now_or_never(), Some(Err(_))) {
             recent.push_front((key, scoring.clone()));
-            recent.truncate(REMEMBERED);
+            recent.truncate(CACHED_GALLERIES);
         }
         Ok(scoring)
     }
 
     fn spawn(loaded: Arc<LoadedModel>) -> Scoring {
-        let watch = Watch::default();
-        let on_progress = watch.counter("Scoring the images");
+        let tracker = ProgressTracker::default();
+        let on_progress = tracker.counter("Scoring the images");
         let task = tokio::spawn(async move {
             let (images, left_out) = loaded.scorable_images().await?;
             let mut values = Vec::new();
             for batch in images.chunks(BATCH) {
                 let scores = loaded
                     .model
-                    .score_images(&loaded.app, batch, &Watch::default())
+                    .score_images(&loaded.app, batch, &ProgressTracker::default())
                     .await?;
                 values.extend(scores.to_array());
                 on_progress(values.len(), images.len() * loaded.attributes.len());
@@ -89,7 +89,7 @@ impl Gallery {
         let gallery =
             task.map(|ended| ended.unwrap_or_else(|panic| Err(Error::internal(panic.to_string()))));
         Scoring {
-            watch,
+            tracker,
             gallery: gallery.boxed().shared(),
         }
     }

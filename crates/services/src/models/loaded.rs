@@ -1,4 +1,4 @@
-//! A model with its study's words, through which images are looked at.
+//! A trained model and its vocabulary, ready to score images.
 
 use std::collections::HashSet;
 
@@ -16,7 +16,7 @@ use vision::FeatureKind;
 
 use super::stored;
 use super::stored::StoredModel;
-use crate::jobs::Watch;
+use crate::jobs::ProgressTracker;
 use crate::setup::{images, wording};
 use crate::{App, Error, Result};
 
@@ -50,7 +50,7 @@ pub struct Uploaded {
 }
 
 impl LoadedModel {
-    /// With the model of the given run, or else the newest.
+    /// Loads the model of the given run, or else the newest.
     pub async fn open(app: &App, study: &Study, run: Option<RunId>) -> Result<Self> {
         let model = stored::load(app, study, run).await?;
         let attributes = model.card.setup.attribute_names();
@@ -72,10 +72,15 @@ impl LoadedModel {
             .map(|(model, _)| model)
     }
 
-    pub async fn upload(&self, name: String, bytes: Vec<u8>, watch: &Watch) -> Result<Uploaded> {
+    pub async fn upload(
+        &self,
+        name: String,
+        bytes: Vec<u8>,
+        tracker: &ProgressTracker,
+    ) -> Result<Uploaded> {
         let scores = self
             .model
-            .score_files(&self.app, vec![(name, bytes)], watch)
+            .score_files(&self.app, vec![(name, bytes)], tracker)
             .await?;
         let scores: Vec<String> = scores.of(0).iter().map(f32::to_string).collect();
         let model = self.model.run;
@@ -86,7 +91,11 @@ impl LoadedModel {
     }
 
     /// Scores only these images, so it does not wait for the rest of the study.
-    pub async fn photos(&self, references: &[String], watch: &Watch) -> Result<Vec<Photo>> {
+    pub async fn photos(
+        &self,
+        references: &[String],
+        tracker: &ProgressTracker,
+    ) -> Result<Vec<Photo>> {
         let mut photos = Vec::new();
         for reference in references {
             if let Some(uploaded) = self.uploaded(reference)? {
@@ -97,7 +106,7 @@ impl LoadedModel {
                 images::find(&mut self.app.db.connect().await?, &self.study, reference).await?;
             let scores = self
                 .model
-                .score_images(&self.app, std::slice::from_ref(&image), watch)
+                .score_images(&self.app, std::slice::from_ref(&image), tracker)
                 .await?;
             photos.push(Photo::of(&image, scores.of(0)));
         }
@@ -182,7 +191,7 @@ impl Photo {
         }
     }
 
-    /// What to call it in front of a person.
+    /// Its name as shown to people.
     pub fn caption(&self) -> &str {
         if self.url.is_some() {
             &self.image

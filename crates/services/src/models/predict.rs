@@ -8,7 +8,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::stored::StoredModel;
-use crate::jobs::Watch;
+use crate::jobs::ProgressTracker;
 use crate::setup::images;
 use crate::{App, Error, Result, blocking};
 
@@ -77,7 +77,7 @@ pub async fn predict(
     file: &str,
     bytes: &[u8],
     folders: &[PathBuf],
-    watch: &Watch,
+    tracker: &ProgressTracker,
 ) -> Result<Vec<Prediction>> {
     let images = images::list(app, &model.study).await?;
     let what = if folders.is_empty() {
@@ -116,12 +116,12 @@ pub async fn predict(
     }
     let mut batches = Vec::new();
     if !known.is_empty() {
-        batches.push(model.score_images(app, &known, watch).await?);
+        batches.push(model.score_images(app, &known, tracker).await?);
     }
     for paths in paths.chunks(FILES_AT_ONCE) {
         batches.push(
             model
-                .score_files(app, read_files(paths.to_vec()).await?, watch)
+                .score_files(app, read_files(paths.to_vec()).await?, tracker)
                 .await?,
         );
     }

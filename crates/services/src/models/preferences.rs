@@ -20,7 +20,7 @@ use utoipa::ToSchema;
 
 use super::LoadedModel;
 use super::describing::USUAL_STATEMENTS;
-use crate::jobs::Watch;
+use crate::jobs::ProgressTracker;
 use crate::setup::sampling::SampleRequest;
 use crate::{App, Result};
 
@@ -118,7 +118,7 @@ pub async fn subjects_for(
     }
     let scores = loaded
         .model
-        .score_images(app, &images, &Watch::default())
+        .score_images(app, &images, &ProgressTracker::default())
         .await?;
     let rows: HashMap<ImageId, usize> = images.iter().map(|image| image.id).zip(0..).collect();
     let task = |((left, right), votes): Candidate| {
@@ -148,7 +148,8 @@ pub async fn subjects_for(
         .collect())
 }
 
-/// The pairs that have a task of this basis already, and for the model those that it may have met.
+/// The pairs that have a task of this basis already. For the model, also those that it may have been
+/// trained on.
 async fn asked_pairs(loaded: &LoadedModel, basis: Basis) -> Result<HashSet<Pair>> {
     let mut conn = loaded.app.db.connect().await?;
     let mut tasks = store::tasks::list(&mut conn, loaded.study.id, Question::Preference).await?;

@@ -1,4 +1,4 @@
-//! One round of a search. A request carries all its constraints, so nothing is kept between rounds.
+//! One round of a search. A request carries all its constraints, so the server holds no state between rounds.
 
 use std::sync::Arc;
 

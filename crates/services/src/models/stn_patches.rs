@@ -1,6 +1,6 @@
 //! Where a model's `stn` ranker looks, on some of its training images.
 
-use blobs::Shelf;
+use blobs::BlobKind;
 use domain::hint::Hint;
 use domain::image::Image;
 use learning::rankers::{Patch, Ranker};
@@ -9,7 +9,7 @@ use vision::{picture, resize};
 
 use super::stored::StoredModel;
 use super::training::inputs;
-use crate::jobs::Watch;
+use crate::jobs::ProgressTracker;
 use crate::setup::images;
 use crate::stored_files::unreadable_image;
 use crate::{App, Error, Result, blocking};
@@ -42,7 +42,7 @@ pub struct ImagePatch {
 pub async fn patches(
     app: &App,
     stored: StoredModel,
-    watch: &Watch,
+    tracker: &ProgressTracker,
 ) -> Result<Vec<AttributePatches>> {
     let stn = stored
         .model
@@ -64,8 +64,15 @@ pub async fn patches(
     images.retain(|image| stored.trained_on.binary_search(&image.name).is_ok());
     let images: Vec<Image> = spread(&images, CANDIDATES).cloned().collect();
     let setup = &stored.card.setup;
-    let inputs =
-        inputs::of_images(app, &stored.study, setup, stored.features(), &images, watch).await?;
+    let inputs = inputs::of_images(
+        app,
+        &stored.study,
+        setup,
+        stored.features(),
+        &images,
+        tracker,
+    )
+    .await?;
 
     let blobs = app.blobs.clone();
     blocking(move || {
@@ -76,7 +83,7 @@ pub async fn patches(
             .expect("the same inputs were just scored");
         let mut row_of = |(column, &m): (usize, &usize)| {
             let look = |&row: &usize| {
-                let file = blobs.get(Shelf::Display, &images[row].display);
+                let file = blobs.get(BlobKind::Display, &images[row].display);
                 let photo = picture::decode(
                     &file.map_err(|cause| unreadable_image(&images[row].name, cause))?,
                 );

@@ -1,6 +1,6 @@
 //! Stored models. A model is the result of a finished training run, and has that run's number.
 
-use blobs::Shelf;
+use blobs::BlobKind;
 use domain::hint::Hint;
 use domain::ids::RunId;
 use domain::image::Image;
@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use vision::FeatureKind;
 
 use super::training::{Evaluate, Evaluated, Setup, Train, inputs};
-use crate::jobs::{Finished, Watch};
+use crate::jobs::{Finished, ProgressTracker};
 use crate::{App, Error, Result, blocking, jobs};
 
 /// A feature map takes up to 150 kB, too much to hold for all of a large study.
@@ -48,7 +48,7 @@ pub struct StoredModel {
 
 /// A model with the newest evaluation of the same training on the same input, if there is one.
 #[derive(Clone, Debug, Serialize)]
-pub struct Listed {
+pub struct ListedModel {
     #[serde(flatten)]
     pub model: Finished<Card>,
     pub evaluation: Option<RunId>,
@@ -57,14 +57,14 @@ pub struct Listed {
 }
 
 /// The newest first.
-pub async fn list(app: &App, study: &Study) -> Result<Vec<Listed>> {
+pub async fn list(app: &App, study: &Study) -> Result<Vec<ListedModel>> {
     let evaluations = jobs::results::<Evaluate>(app, study).await?;
     let listed = |model: Finished<Card>| {
         let evaluation = evaluations
             .iter()
             .find(|run| run.output.setup.same_work(&model.output.setup));
         let accuracy = |Evaluated { report, .. }: &Evaluated| report.methods[&report.model].at(1);
-        Listed {
+        ListedModel {
             model,
             evaluation: evaluation.map(|evaluation| evaluation.run),
             accuracy: evaluation.and_then(|evaluation| accuracy(&evaluation.output)),
@@ -127,7 +127,12 @@ pub(super) async fn save(
 
 impl StoredModel {
     /// Scores images of the study, labelled or not, computing any features that they lack.
-    pub async fn score_images(&self, app: &App, images: &[Image], watch: &Watch) -> Result<Scores> {
+    pub async fn score_images(
+        &self,
+        app: &App,
+        images: &[Image],
+        tracker: &ProgressTracker,
+    ) -> Result<Scores> {
         let setup = &self.card.setup;
         let reads_maps = setup
             .routes
@@ -136,20 +141,21 @@ impl StoredModel {
         let mut values = Vec::new();
         for images in images.chunks(if reads_maps { MAPS_AT_ONCE } else { usize::MAX }) {
             let inputs =
-                inputs::of_images(app, &self.study, setup, self.features(), images, watch).await?;
+                inputs::of_images(app, &self.study, setup, self.features(), images, tracker)
+                    .await?;
             values.extend(self.score(inputs).await?.to_array());
         }
         Ok(Scores::new(setup.routes.len(), values))
     }
 
-    /// Scores image files, given with their names, that are not in the study. They are not kept.
+    /// Scores image files, given with their names, that are not in the study. They are not stored.
     pub async fn score_files(
         &self,
         app: &App,
         files: Vec<(String, Vec<u8>)>,
-        watch: &Watch,
+        tracker: &ProgressTracker,
     ) -> Result<Scores> {
-        self.score(inputs::of_files(app, &self.card.setup, self.features(), files, watch).await?)
+        self.score(inputs::of_files(app, &self.card.setup, self.features(), files, tracker).await?)
             .await
     }
 
@@ -169,7 +175,7 @@ impl StoredModel {
     }
 }
 
-/// Stores a value as JSON on the models' shelf, and returns its hash.
+/// Stores a value as a JSON blob among the models, and returns its hash.
 pub(super) async fn write_file(
     app: &App,
     value: impl Serialize + Send + 'static,
@@ -178,7 +184,7 @@ pub(super) async fn write_file(
     blocking(move || {
         let bytes =
             serde_json::to_vec(&value).map_err(|error| Error::internal(error.to_string()))?;
-        Ok(blobs.put(Shelf::Models, &bytes)?)
+        Ok(blobs.put(BlobKind::Models, &bytes)?)
     })
     .await
 }
@@ -190,7 +196,7 @@ pub(super) async fn read_file<T: DeserializeOwned + Send + 'static>(
     let (blobs, hash) = (app.blobs.clone(), hash.to_owned());
     blocking(move || {
         let read = blobs
-            .get(Shelf::Models, &hash)
+            .get(BlobKind::Models, &hash)
             .and_then(|bytes| Ok(serde_json::from_slice(&bytes)?));
         read.map_err(|cause| {
             Error::conflict(format!(

@@ -1,4 +1,4 @@
-//! Counting large studies' figures before a lead comes to look.
+//! Fills the statistics cache of large studies before a lead opens a dashboard.
 
 use std::collections::HashMap;
 use std::time::Instant;
@@ -11,11 +11,11 @@ use crate::results::answer_matrix::AnswerMatrix;
 use crate::results::browsing;
 use crate::results::progress::Activity;
 use crate::setup::studies::Places;
-use crate::stats_cache::{UNVIEWED_SECONDS, prepare};
+use crate::stats_cache::{UNVIEWED_SECONDS, warm};
 use crate::workers::quality::Records;
 use crate::{App, Result, stats_cache};
 
-/// For each study: how many changes it had when it was last looked at, and when that was.
+/// For each study: its count of changes at the last check, and the time of that check.
 #[derive(Default)]
 pub struct CacheWarmer(HashMap<StudyId, (i64, Instant)>);
 
@@ -29,24 +29,24 @@ impl CacheWarmer {
             };
             if !self.0.get(&id).is_some_and(is_known) {
                 let study = store::studies::get(&mut app.db.connect().await?, id).await?;
-                let prepared = prepare_all(app, &study).await;
+                let warmed = warm_all(app, &study).await;
                 self.0.insert(id, (changes, Instant::now()));
-                prepared?;
+                warmed?;
             }
         }
         Ok(())
     }
 }
 
-async fn prepare_all(app: &App, study: &Study) -> Result<()> {
+async fn warm_all(app: &App, study: &Study) -> Result<()> {
     if !stats_cache::is_large(app, study).await? {
         return Ok(());
     }
-    prepare::<Places>(app, study, ()).await?;
-    prepare::<Activity>(app, study, ()).await?;
+    warm::<Places>(app, study, ()).await?;
+    warm::<Activity>(app, study, ()).await?;
     for question in browsing::questions(app, study).await? {
-        prepare::<AnswerMatrix>(app, study, question).await?;
-        prepare::<Positions>(app, study, question).await?;
+        warm::<AnswerMatrix>(app, study, question).await?;
+        warm::<Positions>(app, study, question).await?;
     }
-    prepare::<Records>(app, study, ()).await
+    warm::<Records>(app, study, ()).await
 }

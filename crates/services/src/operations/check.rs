@@ -1,4 +1,4 @@
-//! Whether what is stored keeps its own rules. It changes nothing, and can run while workers vote.
+//! Checks the invariants of stored data. It changes nothing, and can run while workers vote.
 
 use domain::hint::Hint;
 use domain::text::counted;
@@ -7,7 +7,7 @@ use serde::Serialize;
 use store::files::FileRole;
 use store::invariants::{self, Breach};
 
-use crate::stored_files::Found;
+use crate::stored_files::FileCheck;
 use crate::{App, Error, ErrorKind, Result, blocking, crowd, stored_files};
 
 #[derive(Clone, Debug, Serialize)]
@@ -37,7 +37,7 @@ pub async fn everything(app: &App) -> Result<Checked> {
         let flaws = files
             .par_iter()
             .filter_map(|file| match stored_files::read(&app, file) {
-                Ok(Found::Flaw(flaw)) => Some(Ok(flaw)),
+                Ok(FileCheck::Flaw(flaw)) => Some(Ok(flaw)),
                 Ok(_) => None,
                 Err(error) => Some(Err(error)),
             });
@@ -78,7 +78,7 @@ async fn broken_rules(app: &App) -> Result<Vec<String>> {
     Ok(breaches.into_iter().map(problem).collect())
 }
 
-/// No list of rules foresees every way to stall, so a lease is really tried.
+/// The invariants cannot cover every way in which leasing stalls, so this tries a real lease.
 async fn stalled_studies(app: &App) -> Result<Vec<String>> {
     let (studies, mut problems) = (crate::setup::studies::list(app).await?, Vec::new());
     for study in &studies {

@@ -46,14 +46,16 @@ const HELP: [&str; 10] = [
     "Sleek and fashionable",
 ];
 
-/// The demo's study, made on first asking. A lead's own study of that name is left alone.
+/// The demo's study, created if missing. A lead's own study of that name is left alone.
 pub async fn study(app: &App, actor: &Actor) -> Result<Study> {
     let existing = studies::list(app).await?;
     let mut name = "demo".to_owned();
     for number in 2.. {
         match existing.iter().find(|study| study.name == name) {
             None => break,
-            Some(study) if looks(app, study).await?.len() > SHOES / 2 => return Ok(study.clone()),
+            Some(study) if appearances(app, study).await?.len() > SHOES / 2 => {
+                return Ok(study.clone());
+            }
             Some(_) => name = format!("demo-{number}"),
         }
     }
@@ -88,17 +90,17 @@ pub async fn study(app: &App, actor: &Actor) -> Result<Study> {
     studies::create(app, actor, &new, &images).await
 }
 
-/// The true attributes of the study's drawn shoes, by the address at which workers get each.
-pub async fn looks(app: &App, study: &Study) -> Result<HashMap<String, Appearance>> {
+/// The true attributes of the study's drawn shoes, by image URL.
+pub async fn appearances(app: &App, study: &Study) -> Result<HashMap<String, Appearance>> {
     let drawn: HashMap<String, Shoe> = shoes().into_iter().collect();
     let images = images::list(app, study).await?;
-    let look = |found: &image::Image| {
+    let appearance = |found: &image::Image| {
         Some((
             image::url(&found.display),
             Appearance::of_shoe(drawn.get(&found.name)?),
         ))
     };
-    Ok(images.iter().filter_map(look).collect())
+    Ok(images.iter().filter_map(appearance).collect())
 }
 
 /// Adds the simulated crowd's tasks, unless the study has them.

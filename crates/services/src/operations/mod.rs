@@ -1,4 +1,4 @@
-//! Looking after an installation.
+//! Operating an installation: backups, checks, cache warming and the demo.
 
 pub mod backup;
 pub mod cache_warmer;

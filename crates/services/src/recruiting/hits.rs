@@ -9,7 +9,7 @@ use domain::mturk::{batches_needed, fee, split_into_hits};
 use domain::question::Question;
 use domain::settings::between;
 use domain::study::{Study, StudyState};
-pub use formats::mturk::request::Offer;
+pub use formats::mturk::request::HitTerms;
 use formats::mturk::request::external_question;
 use serde::Serialize;
 
@@ -18,18 +18,18 @@ use crate::{Actor, App, Error, Result};
 
 const MOST_ASSIGNMENTS: i64 = 1_000_000;
 
-pub struct Order {
-    pub offer: Offer,
+pub struct HitOrder {
+    pub terms: HitTerms,
     pub question: Option<Question>,
-    /// In place of as many as the free places need.
+    /// Overrides the number that the free places need.
     pub assignments: Option<i64>,
-    /// HITs of one round are the same HITs to MTurk, however often they are written.
+    /// MTurk treats a round's HITs as duplicates, however often they are written.
     pub round: u32,
     pub folder: PathBuf,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Written {
+pub struct WrittenHits {
     pub out: String,
     pub url: String,
     pub round: u32,
@@ -45,8 +45,13 @@ pub struct Written {
     pub total_cents: i64,
 }
 
-pub async fn write(app: &App, actor: &Actor, study: &Study, order: &Order) -> Result<Written> {
-    let mut request = order.offer.fields()?;
+pub async fn write(
+    app: &App,
+    actor: &Actor,
+    study: &Study,
+    order: &HitOrder,
+) -> Result<WrittenHits> {
+    let mut request = order.terms.fields()?;
     check_ready(study, &links::public_url(app).await?)?;
     let (free_places, sizes) = plan(app, study, order).await?;
     let link = links::entry(
@@ -59,7 +64,7 @@ pub async fn write(app: &App, actor: &Actor, study: &Study, order: &Order) -> Re
     let (question, round, reward) = (
         external_question(&link.url)?,
         order.round,
-        order.offer.reward,
+        order.terms.reward,
     );
 
     request["Question"] = question.as_str().into();
@@ -77,7 +82,7 @@ pub async fn write(app: &App, actor: &Actor, study: &Study, order: &Order) -> Re
 
     let assignments: i64 = sizes.iter().sum();
     let fees_cents = sizes.iter().map(|&size| size * fee(reward, size)).sum();
-    Ok(Written {
+    Ok(WrittenHits {
         out: order.folder.display().to_string(),
         url: link.url,
         round,
@@ -111,7 +116,7 @@ fn check_ready(study: &Study, public_url: &str) -> Result<()> {
 }
 
 /// The free places, and each HIT's assignments.
-async fn plan(app: &App, study: &Study, order: &Order) -> Result<(i64, Vec<i64>)> {
+async fn plan(app: &App, study: &Study, order: &HitOrder) -> Result<(i64, Vec<i64>)> {
     let cap = study.settings.max_tasks_per_worker;
     let batch = study.settings.batch.min(cap.unwrap_or(i32::MAX));
     let mut conn = app.db.connect().await?;

@@ -121,7 +121,7 @@ impl EntryLink {
     }
 }
 
-/// The link asked for, made on first asking.
+/// The link asked for, created if missing.
 pub async fn entry(
     app: &App,
     actor: &Actor,
@@ -170,7 +170,7 @@ pub async fn entry(
     Ok(EntryLink::new(link, &public_url))
 }
 
-/// Under the study's lock.
+/// Call it under the study's lock.
 pub(super) async fn find_or_add(
     tx: &mut Conn,
     actor: &Actor,
@@ -253,12 +253,12 @@ pub async fn list(app: &App, study: &Study) -> Result<Vec<EntryLink>> {
         .collect())
 }
 
-/// The path of the lead's walk through the worker's pages. It reveals the checks' answers.
+/// The path of the lead's preview of the worker's pages. It reveals the checks' answers.
 pub fn preview_path(study: &Study) -> String {
     format!("/preview/{}", study.preview_key)
 }
 
-/// Where the server last started, or else where it would by default.
+/// The address that the server last started with, or else the default.
 pub async fn public_url(app: &App) -> Result<String> {
     let stored = store::site::public_url(&mut app.db.connect().await?).await?;
     Ok(stored.unwrap_or_else(|| format!("http://{DEFAULT_BIND}")))

@@ -1,12 +1,11 @@
-//! What the workers' routes ask of a link's platform, and the recording of every call that changes
-//! something there.
+//! Calls from the workers' routes to a link's platform, and the log of every call that changes something there.
 
 use blobs::secrets::SecretKind;
 use domain::ids::StudyId;
 use domain::link::{Arrival, Link, Platform};
-use platforms::prolific::Doorkeeper;
+use platforms::prolific::ProlificRecruiter;
 use platforms::sona::Sona;
-use platforms::{CallError, Recruiter, Trusting};
+use platforms::{CallError, NoopRecruiter, Recruiter};
 use serde_json::{Value, json};
 
 use super::{links, prolific};
@@ -88,14 +87,14 @@ async fn recruiter(app: &App, link: &Link) -> Result<Box<dyn Recruiter>> {
                     } => error,
                     _ => cannot_check(error),
                 })?;
-            return Ok(Box::new(Doorkeeper {
+            return Ok(Box::new(ProlificRecruiter {
                 account,
                 study: remote,
                 study_url: link.url(&links::public_url(app).await?),
             }));
         }
     }
-    Ok(Box::new(Trusting))
+    Ok(Box::new(NoopRecruiter))
 }
 
 /// Commits a record of the call, then makes it, then adds its result.

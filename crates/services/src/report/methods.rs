@@ -13,10 +13,10 @@ use crate::results::agreement::Report;
 use crate::results::{agreement, browsing, progress};
 use crate::setup::studies;
 use crate::workers::quality;
-use crate::workers::quality::{Passes, WorkerReport};
+use crate::workers::quality::{PassCount, WorkerReport};
 use crate::{App, Result, jobs};
 
-/// What a reader must know before trusting any figure: that not all answers are people's.
+/// Warns the reader when some answers did not come from people.
 pub async fn caveats(app: &App, study: &Study) -> Result<Vec<String>> {
     let sources = store::workers::sources(&mut app.db.connect().await?, study.id).await?;
     let extent = if sources.len() == 1 {
@@ -134,7 +134,7 @@ async fn collection(app: &App, study: &Study, workers: &[WorkerReport]) -> Resul
 }
 
 fn checks(crowd: &[&WorkerReport]) -> Option<String> {
-    let total = |noun: &str, of: fn(&WorkerReport) -> Passes| {
+    let total = |noun: &str, of: fn(&WorkerReport) -> PassCount| {
         let (passed, taken) = crowd
             .iter()
             .map(|record| of(record))

@@ -25,7 +25,7 @@ pub struct Aggregated {
     pub labels: BTreeMap<String, String>,
     /// The probability of each item's label.
     pub confidence: BTreeMap<String, f64>,
-    /// The items whose first place is shared. Their label is one of the tied, drawn by lot.
+    /// The items whose top label is tied. One of the tied labels is picked at random.
     pub ties: BTreeMap<String, Vec<String>>,
     pub posteriors: BTreeMap<String, BTreeMap<String, f64>>,
     /// The expected share of each worker's votes that are right.
@@ -54,7 +54,7 @@ pub fn of_file(name: &str, bytes: &[u8], method: Method) -> Result<Aggregated> {
     aggregate(&votes, method, items, workers, |_| &labels)
 }
 
-/// Without a method, by the question's own.
+/// Without a method, uses the question's default.
 pub async fn of_study(
     app: &App,
     study: &Study,
@@ -66,7 +66,7 @@ pub async fn of_study(
         Aggregation::WorkerModel => Method::default(),
     };
     let mut conn = app.db.snapshot().await?;
-    let matrix = AnswerMatrix::count(&mut conn, study, question).await?;
+    let matrix = AnswerMatrix::compute(&mut conn, study, question).await?;
     let tasks = store::tasks::list(&mut conn, study.id, question).await?;
     let images = store::images::list(&mut conn, study.id).await?;
     let vocabulary = store::attributes::vocabulary(&mut conn, study.id).await?;
@@ -150,7 +150,7 @@ fn aggregate<'a>(
     };
     for (task, item) in items.into_iter().enumerate() {
         let (labels, mut winners) = (labels_of(task), fit.winners(task));
-        // A lot from the names is the same on every run, and favours no label.
+        // A tie-break seeded by the names is the same on every run, and favours no label.
         winners
             .sort_by_cached_key(|&option| seed::digest(0, &format!("{item}\n{}", labels[option])));
         if winners.len() > 1 {

@@ -15,7 +15,7 @@ use stats::{Tally, Votes, position};
 use store::Conn;
 use store::answer_matrix::PositionVotes;
 
-use super::answer_matrix::{AnswerMatrix, Offer};
+use super::answer_matrix::{AnswerMatrix, OptionSet};
 use crate::stats_cache::Statistic;
 use crate::{App, Result, blocking, stats_cache};
 
@@ -32,7 +32,7 @@ pub struct Report {
     /// Each list of attributes that prominence votes were cast under, oldest first.
     pub vocabularies: Vec<VocabularyUse>,
     /// Present when some tasks may stop early. The figures leave those tasks out.
-    pub early_stopping: Option<Saving>,
+    pub early_stopping: Option<EarlyStoppingSaving>,
     /// Sentences to show beside the figures.
     pub notes: Vec<String>,
 }
@@ -52,7 +52,7 @@ pub struct VocabularyUse {
 
 /// What early stopping did to the tasks that it applies to.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Saving {
+pub struct EarlyStoppingSaving {
     /// Those with a vote, and their votes.
     pub tasks: usize,
     pub votes: usize,
@@ -77,7 +77,7 @@ pub(crate) async fn in_snapshot(
     question: Question,
 ) -> Result<Report> {
     report(
-        AnswerMatrix::count(snapshot, study, question).await?,
+        AnswerMatrix::compute(snapshot, study, question).await?,
         study,
         question,
     )
@@ -98,9 +98,9 @@ pub(crate) struct Positions(Option<PositionBias>);
 
 impl Statistic for Positions {
     const NAME: &str = "positions";
-    type About = Question;
+    type Key = Question;
 
-    async fn count(snapshot: &mut Conn, study: &Study, question: Question) -> Result<Self> {
+    async fn compute(snapshot: &mut Conn, study: &Study, question: Question) -> Result<Self> {
         Ok(Self(bias_of(
             store::answer_matrix::positions(snapshot, study.id, question).await?,
         )))
@@ -192,7 +192,7 @@ async fn report(matrix: AnswerMatrix, study: &Study, question: Question) -> Resu
     .await
 }
 
-fn saving(matrix: &AnswerMatrix) -> Saving {
+fn saving(matrix: &AnswerMatrix) -> EarlyStoppingSaving {
     let stoppable = &matrix.stoppable;
     let mut votes: HashMap<TaskId, usize> = stoppable.iter().map(|task| (task.id, 0)).collect();
     for answered in matrix.by_task() {
@@ -205,7 +205,7 @@ fn saving(matrix: &AnswerMatrix) -> Saving {
     let saved_votes = ended()
         .map(|task| (task.judges as usize).saturating_sub(votes[&task.id]))
         .sum();
-    Saving {
+    EarlyStoppingSaving {
         tasks: votes.values().filter(|&&votes| votes > 0).count(),
         votes: votes.values().sum(),
         saved_votes,
@@ -213,7 +213,7 @@ fn saving(matrix: &AnswerMatrix) -> Saving {
     }
 }
 
-fn vocabularies(offers: Vec<Offer>) -> Vec<VocabularyUse> {
+fn vocabularies(offers: Vec<OptionSet>) -> Vec<VocabularyUse> {
     let mut uses: Vec<VocabularyUse> = Vec::new();
     for offer in offers {
         match uses

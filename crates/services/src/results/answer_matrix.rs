@@ -15,19 +15,19 @@ use store::answer_matrix::{Stoppable, TaskGroup};
 use crate::stats_cache::Statistic;
 use crate::{Result, blocking};
 
-/// In columns, which keeps a million answers small.
+/// Stored by column, which keeps a million answers small.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct AnswerMatrix {
     pub labels: Vec<String>,
     /// Oldest first.
-    pub offers: Vec<Offer>,
+    pub offers: Vec<OptionSet>,
     pub stoppable: Vec<Stoppable>,
     /// By their number.
     pub workers: Vec<(WorkerId, Source)>,
-    /// The different answers, and the option that each is. A typed one may be none.
+    /// The distinct answers, and the option that each maps to. A typed one may map to none.
     pub words: Vec<String>,
     options: Vec<Option<usize>>,
-    /// In order, each with its number of answers and whether it has all that it wants.
+    /// In order, each with its number of answers and whether it is finished.
     tasks: Vec<(TaskId, u32, bool)>,
     voters: Vec<u32>,
     choices: Vec<u32>,
@@ -35,7 +35,7 @@ pub(crate) struct AnswerMatrix {
 
 /// How many answered tasks offered these options to this many judges.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Offer {
+pub(crate) struct OptionSet {
     pub options: Vec<String>,
     pub judges: i32,
     pub tasks: i64,
@@ -52,9 +52,9 @@ pub(crate) struct TaskAnswers<'a> {
 
 impl Statistic for AnswerMatrix {
     const NAME: &str = "matrix";
-    type About = Question;
+    type Key = Question;
 
-    async fn count(snapshot: &mut Conn, study: &Study, question: Question) -> Result<Self> {
+    async fn compute(snapshot: &mut Conn, study: &Study, question: Question) -> Result<Self> {
         let groups = store::answer_matrix::task_groups(snapshot, study.id, &[question]).await?;
         let mut matrix = Self::read(snapshot, study, question, &groups).await?;
         matrix.stoppable = store::answer_matrix::stoppable(snapshot, study.id, question).await?;
@@ -161,7 +161,7 @@ impl AnswerMatrix {
         Ok(new)
     }
 
-    fn offers_among(&self, mut groups: Vec<TaskGroup>) -> Vec<Offer> {
+    fn offers_among(&self, mut groups: Vec<TaskGroup>) -> Vec<OptionSet> {
         for group in &mut groups {
             group
                 .tasks
@@ -169,7 +169,7 @@ impl AnswerMatrix {
         }
         groups.retain(|group| !group.tasks.is_empty());
         groups.sort_by_cached_key(|group| group.tasks.iter().min().copied());
-        let offer = |group: TaskGroup| Offer {
+        let offer = |group: TaskGroup| OptionSet {
             options: group.options,
             judges: group.judges,
             tasks: group.tasks.len() as i64,

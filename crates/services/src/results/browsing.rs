@@ -144,10 +144,13 @@ pub async fn questions(app: &App, study: &Study) -> Result<Vec<Question>> {
 }
 
 /// Gold or practice tasks.
-pub async fn examples(app: &App, study: &Study, purpose: Purpose) -> Result<Vec<TaskResult>> {
+pub async fn gold_tasks(app: &App, study: &Study, purpose: Purpose) -> Result<Vec<TaskResult>> {
     let mut conn = app.db.snapshot().await?;
-    let examples = store::gold::list(&mut conn, study.id, purpose).await?;
-    let ids: Vec<TaskId> = examples.iter().map(|example| example.task.id).collect();
+    let gold_tasks = store::gold::list(&mut conn, study.id, purpose).await?;
+    let ids: Vec<TaskId> = gold_tasks
+        .iter()
+        .map(|gold_task| gold_task.task.id)
+        .collect();
     Ok(task_results::load(&mut conn, study, &ids).await?)
 }
 

@@ -12,7 +12,7 @@ use crate::setup::studies::{Places, QuestionProgress};
 use crate::stats_cache::Statistic;
 use crate::{App, Result, stats_cache};
 
-/// A guess at one answer's time, which stands until enough have been measured.
+/// A guess at one answer's time, used until enough have been measured.
 const ASSUMED_SECONDS: f64 = 6.0;
 const FEWEST_MEASURED: i64 = 30;
 /// A guess at reading the instructions and submitting.
@@ -59,9 +59,9 @@ pub(crate) struct Activity {
 
 impl Statistic for Activity {
     const NAME: &str = "activity";
-    type About = ();
+    type Key = ();
 
-    async fn count(snapshot: &mut Conn, study: &Study, (): ()) -> Result<Self> {
+    async fn compute(snapshot: &mut Conn, study: &Study, (): ()) -> Result<Self> {
         Ok(Self {
             timeline: activity::timeline(snapshot, study.id).await?,
             batches: activity::batches(snapshot, study.id).await?,

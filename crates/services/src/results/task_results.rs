@@ -115,7 +115,7 @@ fn shown_images(task: &Task) -> impl Iterator<Item = ImageId> + use<> {
     task.images(reversed).into_iter().take(IMAGES_SHOWN)
 }
 
-/// From counts that come most chosen first.
+/// The counts must be sorted, most chosen first.
 fn rankings(counts: Vec<(TaskId, String, i64)>) -> HashMap<TaskId, Vec<RankedAnswer>> {
     let mut rankings: HashMap<_, Vec<RankedAnswer>> = HashMap::new();
     for (task, answer, votes) in counts {

@@ -63,14 +63,14 @@ pub async fn save(
              images that are not yet a task.",
         ));
     }
-    let example = GoldTask {
+    let gold_task = GoldTask {
         accepted: stored_answers(&task, accepted, swapped)?,
         task,
         purpose,
         explanation,
     };
-    store::gold::save(&mut tx, study.id, &example).await?;
-    let saved = named(&mut tx, study, vec![example]).await?.remove(0);
+    store::gold::save(&mut tx, study.id, &gold_task).await?;
+    let saved = named(&mut tx, study, vec![gold_task]).await?.remove(0);
     audit::record(
         &mut tx,
         actor,
@@ -110,8 +110,8 @@ pub async fn remove(
 
 pub async fn list(app: &App, study: &Study, purpose: Purpose) -> Result<Vec<NamedExample>> {
     let mut conn = app.db.connect().await?;
-    let examples = store::gold::list(&mut conn, study.id, purpose).await?;
-    named(&mut conn, study, examples).await
+    let gold_tasks = store::gold::list(&mut conn, study.id, purpose).await?;
+    named(&mut conn, study, gold_tasks).await
 }
 
 /// Unanimous tasks, which a lead may want as gold.
@@ -122,8 +122,8 @@ pub async fn candidates(
     limit: u32,
 ) -> Result<Vec<NamedExample>> {
     let mut conn = app.db.connect().await?;
-    let examples = store::gold::unanimous(&mut conn, study.id, question, limit.into()).await?;
-    named(&mut conn, study, examples).await
+    let gold_tasks = store::gold::unanimous(&mut conn, study.id, question, limit.into()).await?;
+    named(&mut conn, study, gold_tasks).await
 }
 
 /// Also whether the images were named in the opposite order to the stored one.
@@ -184,7 +184,7 @@ fn stored_answers(task: &Task, accepted: &[String], swapped: bool) -> Result<Vec
 async fn named(
     conn: &mut Conn,
     study: &Study,
-    examples: Vec<GoldTask>,
+    gold_tasks: Vec<GoldTask>,
 ) -> Result<Vec<NamedExample>> {
     let vocabulary = store::attributes::vocabulary(conn, study.id).await?;
     let names: HashMap<_, _> = store::images::list(conn, study.id)
@@ -217,5 +217,5 @@ async fn named(
         accepted,
         explanation,
     };
-    Ok(examples.into_iter().map(name).collect())
+    Ok(gold_tasks.into_iter().map(name).collect())
 }

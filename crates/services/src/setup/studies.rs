@@ -26,7 +26,7 @@ pub struct NewStudy {
     pub attributes: Vec<NewAttribute>,
 }
 
-/// A study with how far it has come.
+/// A study with its progress.
 #[derive(Clone, Debug, Serialize)]
 pub struct Overview {
     #[serde(flatten)]
@@ -129,7 +129,7 @@ pub async fn find(app: &App, name: &str) -> Result<Study> {
 /// By id or by pseudonym.
 pub async fn find_worker(conn: &mut Conn, study: &Study, name: &str) -> Result<Worker> {
     let mut found = store::workers::named(conn, study.id, name.trim()).await?;
-    // A pseudonym is ours, so it wins over an id that a worker chose to look like one.
+    // We issue the pseudonyms, so one wins over an id that a worker chose to look like it.
     found.sort_by_key(|worker| worker.pseudonym != name);
     match found.as_slice() {
         [] => Err(Error::not_found(format!(
@@ -156,9 +156,9 @@ pub(crate) struct Places(pub Vec<QuestionProgress>);
 
 impl Statistic for Places {
     const NAME: &str = "places";
-    type About = ();
+    type Key = ();
 
-    async fn count(snapshot: &mut Conn, study: &Study, (): ()) -> Result<Self> {
+    async fn compute(snapshot: &mut Conn, study: &Study, (): ()) -> Result<Self> {
         let mut progress = store::places::progress(snapshot, study.id).await?;
         progress.sort_by_key(|row| row.question);
         Ok(Self(progress))
@@ -199,7 +199,7 @@ pub async fn set_state(
         ));
     }
     store::studies::set_state(&mut tx, study.id, state).await?;
-    // So that no lease in flight outruns a pause.
+    // Waits for leases in flight, so that none commits after a pause.
     store::collection::lock(&mut tx, study.id).await?;
     audit::record(
         &mut tx,

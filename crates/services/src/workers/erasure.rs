@@ -51,7 +51,7 @@ pub async fn erase(
             json!({ "worker": worker.pseudonym, "answers": answers, "withdrawn_releases": names });
         audit::record(&mut tx, actor, study.id, "worker.erase", detail).await?;
         tx.commit().await?;
-        // Those of earlier erasures too, in case one was cut short just here.
+        // Includes releases withdrawn by earlier erasures, in case one was interrupted at this step.
         let all = store::releases::list(&mut tx, study.id).await?.into_iter();
         let withdrawn = all.filter(|release| release.withdrawn_at.is_some());
         let folders =

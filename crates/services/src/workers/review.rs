@@ -17,11 +17,11 @@ pub struct Review {
     #[serde(flatten)]
     pub record: WorkerReport,
     /// For each question whose figures their answers are in.
-    pub if_excluded: Vec<Effect>,
+    pub if_excluded: Vec<ExclusionEffect>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Effect {
+pub struct ExclusionEffect {
     pub question: Question,
     pub now: Agreement,
     /// Just after the exclusion, before others fill the places.
@@ -41,13 +41,13 @@ pub async fn review(app: &App, study: &Study, worker: &str) -> Result<Review> {
     })
 }
 
-/// Both sides are from one count, so that others' new votes are not taken for this worker's effect.
+/// Both sides come from one answer matrix, so that others' new votes are not taken for this worker's effect.
 async fn effect(
     app: &App,
     study: &Study,
     question: Question,
     worker: WorkerId,
-) -> Result<Option<Effect>> {
+) -> Result<Option<ExclusionEffect>> {
     let (matrix, study) = (
         stats_cache::get::<AnswerMatrix>(app, study, question).await?,
         study.clone(),
@@ -58,7 +58,7 @@ async fn effect(
     blocking(move || {
         let figures = |without| agreement::of_matrix(&matrix, &study, question, without).0;
         let (now, without) = rayon::join(|| figures(None), || figures(Some(worker)));
-        Ok((without.workers < now.workers).then_some(Effect {
+        Ok((without.workers < now.workers).then_some(ExclusionEffect {
             question,
             now,
             without,

@@ -1,4 +1,4 @@
-//! Painting on a last: fills, seams and light.
+//! Painting on a shoe's last (its form): fills, seams and light.
 
 use image::RgbImage;
 use tiny_skia::{

@@ -19,13 +19,13 @@ pub(super) fn speed(answers: &[Answered], questions: &[Question]) -> Option<Flag
     let timed = answers
         .iter()
         .filter_map(|a| Some((a.elapsed_ms?, questions[a.question].fastest_ms)));
-    let floors: Vec<u32> = timed
+    let minimums: Vec<u32> = timed
         .clone()
-        .filter(|(took, floor)| took < floor)
+        .filter(|(took, minimum)| took < minimum)
         .map(|t| t.1)
         .collect();
-    let (fast, timed) = (floors.len(), timed.count());
-    let seconds = f64::from(floors.into_iter().max()?) / 1000.0;
+    let (fast, timed) = (minimums.len(), timed.count());
+    let seconds = f64::from(minimums.into_iter().max()?) / 1000.0;
     (timed >= FEWEST_ANSWERS && 2 * fast > timed).then(|| Flag {
         signal: Signal::Speed,
         evidence: format!(
@@ -40,9 +40,12 @@ pub(super) fn same_position(answers: &[Answered], questions: &[Question]) -> Opt
             .iter()
             .filter(|a| a.question == question && a.position.is_some());
         let (position, times) =
-            Tally::of(placed.clone().filter_map(|a| a.position)).most_common()?;
+            Counts::of(placed.clone().filter_map(|a| a.position)).most_common()?;
         // Where a word keeps its place, the word's own test knows how often it is due.
-        let moved = times > Tally::of(placed.clone().map(|a| a.option)).most_common()?.1;
+        let moved = times
+            > Counts::of(placed.clone().map(|a| a.option))
+                .most_common()?
+                .1;
         let all = placed.count();
         (moved && is_habit(times, all, 0.5)).then(|| Flag {
             signal: Signal::SamePosition,
@@ -63,18 +66,18 @@ pub(super) fn same_word(
 ) -> Vec<Option<Flag>> {
     let (mut flags, trust) = (vec![None; workers], vec![1.0; workers]);
     for (votes, question) in votes.iter().zip(questions) {
-        let mut tallies = vec![Tally::default(); workers];
+        let mut counts = vec![Counts::default(); workers];
         for vote in votes.all() {
-            tallies[vote.worker as usize].add(vote.option as usize);
+            counts[vote.worker as usize].add(vote.option as usize);
         }
-        let favourites = Vec::from_iter(tallies.iter().map(Tally::most_common));
+        let favourites = Vec::from_iter(counts.iter().map(Counts::most_common));
         let mut due = vec![0.0; workers];
         Forecast::fit(votes, &trust).visit(|vote, chance| {
             let worker = vote.worker as usize;
             due[worker] += favourites[worker].map_or(0.0, |(word, _)| chance(word));
         });
         for (worker, favourite) in favourites.into_iter().enumerate() {
-            let (all, due) = (tallies[worker].all(), due[worker]);
+            let (all, due) = (counts[worker].all(), due[worker]);
             if let Some((word, times)) = favourite.filter(|f| is_habit(f.1, all, due / all as f64))
             {
                 let (word, name) = (&question.labels[word], question.name);
@@ -101,9 +104,9 @@ fn is_habit(times: usize, all: usize, expected_share: f64) -> bool {
 
 /// How often each value came.
 #[derive(Clone, Default)]
-struct Tally(BTreeMap<u32, u32>);
+struct Counts(BTreeMap<u32, u32>);
 
-impl Tally {
+impl Counts {
     fn of(values: impl Iterator<Item = usize>) -> Self {
         let mut tally = Self::default();
         values.for_each(|value| tally.add(value));

@@ -7,7 +7,7 @@ use super::convolution::Convolution;
 use super::linear::Affine;
 use super::tensors::{Tensors, WeightsError};
 use super::transformer::{Activation, Attention, Block, LayerNorm, Perceptron};
-use super::{IMAGENET, INPUT_SIDE, Reading, Trunk, as_rows, as_square, input};
+use super::{IMAGENET, INPUT_SIDE, Trunk, TrunkOutput, as_rows, as_square, input};
 
 const WIDTH: usize = 384;
 const LAYERS: usize = 12;
@@ -26,7 +26,7 @@ pub struct Dinov2 {
 
 impl Trunk for Dinov2 {
     /// The vector is the class token, and the map is the other tokens.
-    fn read(&self, image: &RgbImage) -> Reading {
+    fn read(&self, image: &RgbImage) -> TrunkOutput {
         let mut tokens = self.start.clone();
         let tiles = as_rows(self.tiling.apply(&input(image, IMAGENET)));
         tokens.slice_mut(s![1.., ..]).scaled_add(1.0, &tiles);
@@ -34,7 +34,7 @@ impl Trunk for Dinov2 {
             .iter()
             .for_each(|block| block.apply(&mut tokens));
         let tokens = self.norm.apply(&tokens);
-        Reading::new(
+        TrunkOutput::new(
             tokens.row(0).to_vec(),
             as_square(tokens.slice(s![1.., ..]).to_owned()).view(),
         )

@@ -24,18 +24,18 @@ use crate::resize;
 
 /// A network that describes images.
 pub trait Trunk: Send + Sync {
-    fn read(&self, image: &RgbImage) -> Reading;
+    fn read(&self, image: &RgbImage) -> TrunkOutput;
 }
 
 /// What a network makes of one image.
-pub struct Reading {
+pub struct TrunkOutput {
     /// The description of the whole image.
     pub vector: Vec<f32>,
     /// Row, column and channel of local descriptions, which tile the squared image.
     pub map: Array3<f32>,
 }
 
-impl Reading {
+impl TrunkOutput {
     /// Averages the map over 2 × 2 blocks, which makes it a quarter of the size to store.
     fn new(vector: Vec<f32>, fine: ArrayView3<f32>) -> Self {
         let rows = &fine.slice(s![0..;2, .., ..]) + &fine.slice(s![1..;2, .., ..]);

@@ -5,7 +5,7 @@ use ndarray::{Array3, Axis, s};
 
 use super::convolution::{Convolution, Window};
 use super::tensors::{Tensors, WeightsError};
-use super::{IMAGENET, Reading, Trunk, as_rows, input};
+use super::{IMAGENET, Trunk, TrunkOutput, as_rows, input};
 
 pub struct Resnet18 {
     stem: Convolution,
@@ -14,7 +14,7 @@ pub struct Resnet18 {
 
 impl Trunk for Resnet18 {
     /// The vector is the last stage's mean. The map is the third stage's, which sees less widely.
-    fn read(&self, image: &RgbImage) -> Reading {
+    fn read(&self, image: &RgbImage) -> TrunkOutput {
         let stem = rectified_maxima(&self.stem.apply(&input(image, IMAGENET)));
         let (early, late) = self.blocks.split_at(6);
         let map = early.iter().fold(stem, |x, block| block.apply(&x));
@@ -22,7 +22,7 @@ impl Trunk for Resnet18 {
         let mean = as_rows(last)
             .mean_axis(Axis(0))
             .expect("there are positions");
-        Reading::new(mean.to_vec(), map.view())
+        TrunkOutput::new(mean.to_vec(), map.view())
     }
 }
 

@@ -8,7 +8,7 @@ use super::linear::{Affine, Linear};
 use super::tensors::{Tensors, WeightsError};
 use super::tokeniser::{LENGTH, Tokeniser};
 use super::transformer::{Activation, Attention, Block, LayerNorm, Perceptron};
-use super::{INPUT_SIDE, Reading, Trunk, as_rows, as_square, input};
+use super::{INPUT_SIDE, Trunk, TrunkOutput, as_rows, as_square, input};
 
 const WIDTH: usize = 768;
 const LAYERS: usize = 12;
@@ -25,14 +25,14 @@ pub struct SiglipImage {
 
 impl Trunk for SiglipImage {
     /// The vector is the image's embedding, of unit length. The map is the tokens before pooling.
-    fn read(&self, image: &RgbImage) -> Reading {
+    fn read(&self, image: &RgbImage) -> TrunkOutput {
         let tokens = self
             .encoder
             .apply(as_rows(self.tiling.apply(&input(image, [(0.5, 0.5); 3]))));
         let mut pooled = Array2::zeros((1, WIDTH));
         self.pooling.add_to(&self.probe, &tokens, &mut pooled);
         self.head.add_to(&mut pooled);
-        Reading::new(unit(&pooled), as_square(tokens).view())
+        TrunkOutput::new(unit(&pooled), as_square(tokens).view())
     }
 }
 

@@ -3,7 +3,7 @@
 use actix_web::HttpRequest;
 use askama::Template;
 use serde::Deserialize;
-use services::jobs::Watch;
+use services::jobs::ProgressTracker;
 use services::models::describing::{Description, Expression, MOST_IN_VIEW, USUAL_STATEMENTS};
 use services::models::{LoadedModel, describing};
 use services::setup::wording;
@@ -92,8 +92,16 @@ pub async fn pair(at: Access, frame: Frame, Query(choice): Query<Choice>) -> Res
     drawn.retain(|name| ![&left, &right].contains(&&Some(name.clone())));
     let images = [left, right].map(|chosen| chosen.or_else(|| drawn.pop()).unwrap_or_default());
     let k = k.unwrap_or(USUAL_STATEMENTS);
-    let description =
-        shown(describing::describe(&loaded, &images[0], &images[1], k, &Watch::default()).await)?;
+    let description = shown(
+        describing::describe(
+            &loaded,
+            &images[0],
+            &images[1],
+            k,
+            &ProgressTracker::default(),
+        )
+        .await,
+    )?;
     Html::of(PairPage {
         frame,
         images,
@@ -119,7 +127,8 @@ pub async fn group(
     if images.is_empty() {
         images = loaded.any_images(USUAL_GROUP, choice.seed).await?;
     }
-    let expressions = shown(describing::single_out(&loaded, &images, &Watch::default()).await)?;
+    let expressions =
+        shown(describing::single_out(&loaded, &images, &ProgressTracker::default()).await)?;
     Html::of(GroupPage {
         frame,
         images,

@@ -1,4 +1,4 @@
-//! Looking for an image that one has in mind.
+//! The image search page.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,7 +19,7 @@ use crate::web::lead::frame::Pager;
 use crate::web::routing::{Access, Html};
 
 /// After this long, the page shows how far the scoring of the images has come.
-const PATIENCE: Duration = Duration::from_millis(500);
+const SCORING_WAIT: Duration = Duration::from_millis(500);
 
 #[derive(Template)]
 #[template(path = "lead/applications/search.html")]
@@ -39,7 +39,7 @@ pub async fn page(at: Access, frame: Frame, request: HttpRequest) -> Result<Html
     let address = SearchAddress::parse(request.query_string())?;
     let loaded = Arc::new(LoadedModel::open(&at.app, &at.study, address.0.model()).await?);
     let scoring = Gallery::start(&loaded).await?;
-    let found = match tokio::time::timeout(PATIENCE, scoring.gallery).await {
+    let found = match tokio::time::timeout(SCORING_WAIT, scoring.gallery).await {
         Ok(gallery) => Some(search::search(loaded.clone(), gallery?, address.0.clone()).await?),
         Err(_) => None,
     };
@@ -48,7 +48,7 @@ pub async fn page(at: Access, frame: Frame, request: HttpRequest) -> Result<Html
         loaded,
         address,
         found,
-        progress: scoring.watch.status().1,
+        progress: scoring.tracker.status().1,
     })
 }
 

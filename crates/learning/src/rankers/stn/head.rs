@@ -4,7 +4,7 @@ use ndarray::Array1;
 
 use crate::Comparison;
 use crate::numerics::{add_scaled, dot, lbfgs, sigmoid, softplus};
-use crate::rankers::{Lesson, tuning};
+use crate::rankers::{TrainingSet, tuning};
 
 /// Weight decays to try, the strongest first.
 const DECAYS: [f64; 6] = [10.0, 3.0, 1.0, 0.3, 0.1, 0.03];
@@ -16,21 +16,21 @@ const STEPS: usize = 40;
 pub fn fit(
     items: &[Vec<f64>],
     comparisons: &[Comparison],
-    lesson: &Lesson,
+    training_set: &TrainingSet,
 ) -> (Array1<f64>, Array1<f64>) {
     let mut weights = vec![0.0; items[0].len()];
-    let mut trials = vec![weights.clone(); lesson.inner.folds];
+    let mut trials = vec![weights.clone(); training_set.inner.folds];
     let (mut best, mut chosen, mut held_out) = (None, USUAL_DECAY, Array1::zeros(items.len()));
     for decay in DECAYS {
         for (fold, trial) in trials.iter_mut().enumerate() {
-            let seen: Vec<_> = tuning::outside(comparisons, fold, lesson)
+            let seen: Vec<_> = tuning::outside(comparisons, fold, training_set)
                 .copied()
                 .collect();
             train(trial, items, &seen, decay);
         }
         let by_fold: Vec<_> = trials.iter().map(|trial| scores(trial, items)).collect();
-        let unseen = tuning::held_out_scores(lesson, |fold, image| by_fold[fold][image]);
-        let agreement = tuning::agreement(&unseen, comparisons, lesson);
+        let unseen = tuning::held_out_scores(training_set, |fold, image| by_fold[fold][image]);
+        let agreement = tuning::agreement(&unseen, comparisons, training_set);
         if agreement > best || (best.is_none() && decay >= USUAL_DECAY) {
             (best, chosen, held_out) = (agreement, decay, unseen);
         } else if decay <= USUAL_DECAY {

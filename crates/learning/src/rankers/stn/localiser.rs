@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::maps::Seen;
+use super::maps::ImageInput;
 use super::sampler::Patch;
 use crate::numerics::{add_scaled, dot, sigmoid};
 
@@ -20,13 +20,13 @@ pub struct Localiser {
 }
 
 /// A patch, with what its gradient needs.
-pub struct Look {
+pub struct PlacedPatch {
     pub patch: Patch,
     shares: Vec<f64>,
 }
 
 impl Localiser {
-    pub fn zeros(image: &Seen) -> Self {
+    pub fn zeros(image: &ImageInput) -> Self {
         Self {
             shift: [0.0; 2],
             attention: vec![0.0; image.channels],
@@ -35,7 +35,7 @@ impl Localiser {
         }
     }
 
-    pub fn look(&self, image: &Seen) -> Look {
+    pub fn look(&self, image: &ImageInput) -> PlacedPatch {
         let cells = 0..image.side * image.side;
         let mut shares: Vec<f64> = cells
             .map(|cell| image.cell_dot(cell, &self.attention))
@@ -52,7 +52,7 @@ impl Localiser {
             add_scaled(&mut centre, *share, &position(cell, image.side));
         }
         let scale = sigmoid(self.scale[0] + dot(&self.zoom, &image.whole));
-        Look {
+        PlacedPatch {
             patch: Patch {
                 x: centre[0],
                 y: centre[1],
@@ -63,7 +63,7 @@ impl Localiser {
     }
 
     /// The whole image's features, then those of each quarter of the patch.
-    pub fn describe(&self, image: &Seen) -> Vec<f64> {
+    pub fn describe(&self, image: &ImageInput) -> Vec<f64> {
         let mut features = image.whole.clone();
         for quarter in self.look(image).patch.quarters() {
             let start = features.len();
@@ -75,7 +75,13 @@ impl Localiser {
     }
 
     /// Adds to `gradient`, given the loss's derivatives by the patch's x, y and scale.
-    pub fn backpropagate(&self, image: &Seen, look: &Look, slopes: [f64; 3], gradient: &mut Self) {
+    pub fn backpropagate(
+        &self,
+        image: &ImageInput,
+        look: &PlacedPatch,
+        slopes: [f64; 3],
+        gradient: &mut Self,
+    ) {
         let [by_x, by_y, by_scale] = slopes;
         let Patch { x, y, scale } = look.patch;
         add_scaled(&mut gradient.shift, 1.0, &[by_x, by_y]);

@@ -38,7 +38,12 @@ impl MapScale {
     }
 
     /// The images at `rows`, whose prepared features are `wholes`.
-    pub fn apply(&self, maps: &Array3<f32>, rows: &[usize], wholes: &Array2<f64>) -> Vec<Seen> {
+    pub fn apply(
+        &self,
+        maps: &Array3<f32>,
+        rows: &[usize],
+        wholes: &Array2<f64>,
+    ) -> Vec<ImageInput> {
         let (cells, channels) = self.centres.dim();
         let weight = (channels as f32).sqrt().recip();
         let seen = rows.iter().zip(wholes.outer_iter()).map(|(&row, whole)| {
@@ -46,7 +51,7 @@ impl MapScale {
             let map = deviations
                 .iter()
                 .map(|d| d.clamp(-MAX_DEVIATIONS, MAX_DEVIATIONS) * weight);
-            Seen {
+            ImageInput {
                 whole: whole.to_vec(),
                 side: cells.isqrt(),
                 channels,
@@ -58,7 +63,7 @@ impl MapScale {
 }
 
 /// One image as the networks see it.
-pub struct Seen {
+pub struct ImageInput {
     pub whole: Vec<f64>,
     /// The map is a square of this many cells a side, row by row.
     pub side: usize,
@@ -67,7 +72,7 @@ pub struct Seen {
     pub map: Vec<f32>,
 }
 
-impl Seen {
+impl ImageInput {
     pub fn cell_dot(&self, cell: usize, weights: &[f64]) -> f64 {
         let ((values, values_rest), (weights, weights_rest)) =
             (self.cell(cell).as_chunks::<8>(), weights.as_chunks::<8>());

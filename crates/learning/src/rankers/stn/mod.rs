@@ -19,9 +19,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use self::localiser::Localiser;
-use self::maps::{MapScale, Seen};
+use self::maps::{ImageInput, MapScale};
 pub use self::sampler::Patch;
-use super::{HeldOut, Lesson, lacking};
+use super::{HeldOut, TrainingSet, lacking};
 use crate::numerics::Preparation;
 use crate::{Inputs, LearnError, Meter};
 
@@ -43,25 +43,29 @@ struct Network {
 impl Stn {
     pub(super) fn fit(
         attributes: &[usize],
-        lesson: &Lesson,
+        training_set: &TrainingSet,
         meter: Meter,
     ) -> Result<(Self, HeldOut), LearnError> {
-        let (inputs, recipe) = (lesson.inputs, lesson.recipe);
+        let (inputs, recipe) = (training_set.inputs, training_set.recipe);
         let maps = inputs
             .maps
             .as_ref()
             .ok_or_else(|| lacking("feature maps"))?;
-        let (preparation, wholes) =
-            Preparation::fit(&inputs.features, &lesson.images, recipe.pca, recipe.seed);
-        let map_scale = MapScale::fit(maps, &lesson.images);
-        let images = map_scale.apply(maps, &lesson.images, &wholes);
+        let (preparation, wholes) = Preparation::fit(
+            &inputs.features,
+            &training_set.images,
+            recipe.pca,
+            recipe.seed,
+        );
+        let map_scale = MapScale::fit(maps, &training_set.images);
+        let images = map_scale.apply(maps, &training_set.images, &wholes);
 
         let meter = meter.each(attributes.len());
         let fit = |&attribute: &usize| {
-            let comparisons = lesson.comparisons(attribute);
+            let comparisons = training_set.comparisons(attribute);
             let localiser = training::learn_localiser(&images, &comparisons, meter.part(0.8))?;
             let items = describe(&localiser, &images);
-            let (head, held_out) = head::fit(&items, &comparisons, lesson);
+            let (head, held_out) = head::fit(&items, &comparisons, training_set);
             meter.part(0.2).finish()?;
             Ok((Network { localiser, head }, held_out))
         };
@@ -102,7 +106,7 @@ impl Stn {
         &self,
         inputs: &Inputs,
         images: &[usize],
-        result: impl Fn(&Network, &Seen) -> T,
+        result: impl Fn(&Network, &ImageInput) -> T,
     ) -> Option<Array2<T>> {
         let maps = inputs.maps.as_ref()?;
         if !self.preparation.accepts(&inputs.features) || !self.map_scale.accepts(maps) {
@@ -117,7 +121,7 @@ impl Stn {
     }
 }
 
-fn describe(localiser: &Localiser, images: &[Seen]) -> Vec<Vec<f64>> {
+fn describe(localiser: &Localiser, images: &[ImageInput]) -> Vec<Vec<f64>> {
     images
         .iter()
         .map(|image| localiser.describe(image))

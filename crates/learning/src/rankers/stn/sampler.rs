@@ -1,6 +1,6 @@
 //! The bilinear sampler: a patch's features as a differentiable function of where the patch is.
 
-use super::maps::Seen;
+use super::maps::ImageInput;
 
 /// Samples across a patch.
 const SAMPLES: usize = 6;
@@ -30,14 +30,14 @@ impl Patch {
     }
 
     /// Adds `factor` times the patch's mean of each channel to `target`.
-    pub(super) fn pool(self, image: &Seen, factor: f64, target: &mut [f64]) {
+    pub(super) fn pool(self, image: &ImageInput, factor: f64, target: &mut [f64]) {
         self.for_each_tap(image.side, |cell, across, down| {
             image.add_cell(cell, factor * across.weight * down.weight, target);
         });
     }
 
     /// Those means times `weights`, and that score's derivatives by x, y and scale.
-    pub(super) fn score(self, image: &Seen, weights: &[f64]) -> (f64, [f64; 3]) {
+    pub(super) fn score(self, image: &ImageInput, weights: &[f64]) -> (f64, [f64; 3]) {
         let (mut score, mut slopes) = (0.0, [0.0; 3]);
         self.for_each_tap(image.side, |cell, across, down| {
             let value = image.cell_dot(cell, weights);
@@ -104,7 +104,7 @@ mod tests {
         let map = (0..64)
             .flat_map(|cell| [at(cell % 8), at(cell / 8)])
             .collect();
-        let image = Seen {
+        let image = ImageInput {
             whole: Vec::new(),
             side: 8,
             channels: 2,

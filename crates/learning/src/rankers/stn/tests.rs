@@ -86,9 +86,12 @@ fn outcome(drawings: &[Drawing]) -> (f64, f64, f64) {
         inputs(drawings),
         Recipe::new(1, Route::Stn, ModelKind::Paper),
     );
-    let (lesson, progress) = (Lesson::new(&labels, &inputs, &recipe), Progress::default());
-    let (stn, _) = Stn::fit(&[0], &lesson, progress.meter()).unwrap();
-    let (svm, _) = RankSvm::fit(&[0], &lesson, progress.meter()).unwrap();
+    let (training_set, progress) = (
+        TrainingSet::new(&labels, &inputs, &recipe),
+        Progress::default(),
+    );
+    let (stn, _) = Stn::fit(&[0], &training_set, progress.meter()).unwrap();
+    let (svm, _) = RankSvm::fit(&[0], &training_set, progress.meter()).unwrap();
 
     let (unseen, rows): (_, Vec<_>) = (&drawings[TRAINING..], (TRAINING..IMAGES).collect());
     let patches = stn.patches(&inputs, &rows).unwrap();

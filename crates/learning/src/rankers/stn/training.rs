@@ -6,7 +6,7 @@ use std::f64::consts::PI;
 
 use super::head::rank_loss;
 use super::localiser::Localiser;
-use super::maps::Seen;
+use super::maps::ImageInput;
 use crate::numerics::{add_scaled, dot};
 use crate::{Comparison, LearnError, Meter};
 
@@ -18,7 +18,7 @@ const RATES: [f64; 5] = [0.3, 0.03, 0.1, 0.01, 0.003];
 const DECAYS: [f64; 5] = [4.0, 0.0, 0.3, 0.0, 4.0];
 
 pub fn learn_localiser(
-    images: &[Seen],
+    images: &[ImageInput],
     comparisons: &[Comparison],
     meter: Meter,
 ) -> Result<Localiser, LearnError> {
@@ -50,7 +50,7 @@ struct Joint {
 }
 
 impl Joint {
-    fn zeros(image: &Seen) -> Self {
+    fn zeros(image: &ImageInput) -> Self {
         let layer = vec![0.0; image.whole.len() + image.channels];
         Self {
             layer,
@@ -69,9 +69,9 @@ impl Joint {
     }
 
     /// The objective and its gradient. Both images of a pair pass through the same parameters.
-    fn loss(&mut self, images: &[Seen], comparisons: &[Comparison]) -> (f64, Self) {
+    fn loss(&mut self, images: &[ImageInput], comparisons: &[Comparison]) -> (f64, Self) {
         let (for_whole, for_patch) = self.layer.split_at(images[0].whole.len());
-        let forward = |image: &Seen| {
+        let forward = |image: &ImageInput| {
             let look = self.localiser.look(image);
             let (score, slopes) = look.patch.score(image, for_patch);
             (dot(for_whole, &image.whole) + score, (look, slopes))
@@ -117,7 +117,7 @@ mod tests {
     #[test]
     fn the_gradient_matches_finite_differences_inside_and_outside_the_image() {
         let noise = |seed: usize| ((seed * seed) as f64).sin();
-        let image = |n: usize| Seen {
+        let image = |n: usize| ImageInput {
             whole: (0..3).map(|i| noise(7 * n + i)).collect(),
             side: 5,
             channels: 10,

@@ -12,18 +12,18 @@ use store::exports::AnsweredTask;
 
 use super::QuestionCounts;
 use super::folder::Draft;
-use super::roster::Roster;
-use super::sheet::Sheet;
-use super::truth::Truth;
+use super::lookups::Lookups;
+use super::output_table::OutputTable;
+use super::truth::GroundTruthTables;
 use crate::Result;
 
 /// Returns the counts, and who answered.
 pub(super) async fn write(
     conn: &mut Conn,
     draft: &mut Draft,
-    roster: &Roster,
+    lookups: &Lookups,
     question: Question,
-    mut truth: Option<&mut Truth<'_>>,
+    mut truth: Option<&mut GroundTruthTables<'_>>,
 ) -> Result<(QuestionCounts, Vec<WorkerId>)> {
     let file = &question.spec().file;
     let names = file
@@ -37,16 +37,16 @@ pub(super) async fn write(
         "elapsed_ms" | "task" => Kind::Integer.named(name),
         _ => Kind::Text.named(name),
     };
-    let mut sheet = draft.sheet(file.name, names.map(column).collect());
+    let mut table = draft.table(file.name, names.map(column).collect());
     if question == Question::Prominence {
-        sheet = sheet.always();
+        table = table.always();
     }
 
     let (mut counts, mut number) = (QuestionCounts::default(), 0);
     let mut answers_by_worker: HashMap<WorkerId, usize> = HashMap::new();
-    store::exports::tasks(conn, roster.study.id, question, |subject, task| {
+    store::exports::tasks(conn, lookups.study.id, question, |subject, task| {
         number += 1;
-        write_task(&mut sheet, roster, question, number, subject, task);
+        write_task(&mut table, lookups, question, number, subject, task);
         if let Some(truth) = &mut truth {
             truth.add(number, subject, task);
         }
@@ -56,18 +56,18 @@ pub(super) async fn write(
         }
     })
     .await?;
-    draft.close(sheet)?;
+    draft.close(table)?;
     for (worker, answers) in &answers_by_worker {
         counts.workers += 1;
         counts.answers += answers;
-        *counts.sources.entry(roster.workers[worker].1).or_default() += answers;
+        *counts.sources.entry(lookups.workers[worker].1).or_default() += answers;
     }
     Ok((counts, answers_by_worker.into_keys().collect()))
 }
 
 fn write_task(
-    sheet: &mut Sheet,
-    roster: &Roster,
+    table: &mut OutputTable,
+    lookups: &Lookups,
     question: Question,
     number: i64,
     subject: &Subject,
@@ -75,19 +75,19 @@ fn write_task(
 ) {
     let kind = question.kind();
     let reversed = kind.is_reversed(subject);
-    let mut images = [subject.left, subject.right].map(|image| roster.name(image));
+    let mut images = [subject.left, subject.right].map(|image| lookups.name(image));
     images.rotate_left(reversed.into());
     let attributes = [subject.attribute, subject.second_attribute].map(|id| {
-        let attribute = id.and_then(|id| roster.vocabulary.get(id));
+        let attribute = id.and_then(|id| lookups.vocabulary.get(id));
         attribute.map_or("", |attribute| &attribute.name)
     });
-    let split = roster
+    let split = lookups
         .split_of(subject)
         .map_or(Cell::Empty, |split| Cell::Text(split.as_str()));
 
     let mut cells = Vec::new();
     for (n, (worker, value)) in task.workers.iter().zip(&task.answers).enumerate() {
-        let (worker, source) = &roster.workers[worker];
+        let (worker, source) = &lookups.workers[worker];
         let answer = ExportedAnswer {
             subject,
             images,
@@ -110,11 +110,11 @@ fn write_task(
             let first = shown_first(kind.spec().options, value, task.positions[n]);
             cells.push(first.map_or(Cell::Empty, Cell::Text));
         }
-        sheet.row(&cells);
+        table.row(&cells);
     }
 }
 
-/// Of two options, from the position of the one that was chosen.
+/// Which of two options was shown first, worked out from the position of the chosen one.
 fn shown_first(options: Options, chosen: &str, position: Option<i32>) -> Option<&str> {
     match (options, position?) {
         (_, 0) => Some(chosen),

@@ -14,7 +14,7 @@ use zip::CompressionMethod;
 use zip::write::SimpleFileOptions;
 
 use super::manifest::{self, ExportedFile};
-use super::sheet::{Hashed, Sheet};
+use super::output_table::{HashingWriter, OutputTable};
 use crate::{App, Error, Result};
 
 pub const MANIFEST: &str = "manifest.json";
@@ -41,16 +41,16 @@ impl Draft {
         })
     }
 
-    pub fn sheet(&self, stem: &str, columns: Vec<Column>) -> Sheet {
-        Sheet::new(self.hidden.path(), stem, &self.formats, columns)
+    pub fn table(&self, stem: &str, columns: Vec<Column>) -> OutputTable {
+        OutputTable::new(self.hidden.path(), stem, &self.formats, columns)
     }
 
-    pub fn parquet_sheet(&self, stem: &str, columns: Vec<Column>) -> Sheet {
-        Sheet::new(self.hidden.path(), stem, &[Format::Parquet], columns)
+    pub fn parquet_table(&self, stem: &str, columns: Vec<Column>) -> OutputTable {
+        OutputTable::new(self.hidden.path(), stem, &[Format::Parquet], columns)
     }
 
-    pub fn close(&mut self, sheet: Sheet) -> Result<()> {
-        let files = sheet.finish().map_err(|error| self.failed(error))?;
+    pub fn close(&mut self, table: OutputTable) -> Result<()> {
+        let files = table.finish().map_err(|error| self.failed(error))?;
         self.files.extend(files);
         Ok(())
     }
@@ -61,7 +61,7 @@ impl Draft {
                 "{name:?} would lie outside the export, so nothing was written."
             )));
         }
-        let copied = Hashed::create(&self.hidden.path().join(name))
+        let copied = HashingWriter::create(&self.hidden.path().join(name))
             .and_then(|mut file| io::copy(&mut content, &mut file).map(|_| file.describe()));
         let file = copied.map_err(|error| Error::file(&self.folder.join(name), error))?;
         self.files.insert(name.to_owned(), file);
@@ -98,7 +98,7 @@ impl Draft {
         }
         let move_in = || -> io::Result<()> {
             let drafted = |name: &str| self.hidden.path().join(name);
-            // Waiting for the disk once an image would take minutes.
+            // Syncing each image to disk would take minutes.
             for name in names.iter().filter(|name| !name.starts_with(IMAGES)) {
                 File::open(drafted(name))?.sync_data()?;
             }
@@ -146,7 +146,7 @@ pub fn files_below(folder: &Path) -> impl Iterator<Item = String> {
 }
 
 pub fn checksum(path: &Path) -> io::Result<String> {
-    let mut hashed = Hashed::new(io::sink());
+    let mut hashed = HashingWriter::new(io::sink());
     io::copy(&mut File::open(path)?, &mut hashed)?;
     Ok(hashed.describe().sha256)
 }

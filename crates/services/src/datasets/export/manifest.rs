@@ -9,7 +9,7 @@ use domain::worker::Source;
 use formats::writer::Column;
 use serde::{Deserialize, Serialize};
 
-use super::roster::Roster;
+use super::lookups::Lookups;
 
 pub(super) const FORMAT: &str = "prominent-export";
 const FORMAT_VERSION: u32 = 1;
@@ -24,7 +24,7 @@ pub struct Manifest {
     pub noun: String,
     pub vocabulary: Vec<Word>,
     pub images: usize,
-    /// How many. The table `folds` has each image's.
+    /// The number of folds. The table `folds` has each image's.
     pub folds: i32,
     pub splits: Splits,
     /// The study's number of judges for each question.
@@ -69,7 +69,7 @@ pub struct Splits {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum SplitSource {
-    /// The study's own folds, to which every pair keeps.
+    /// The study's own folds, which no pair crosses.
     Folds,
     /// Sets of images that no pair connects.
     Components,
@@ -99,12 +99,12 @@ pub struct ExportedFile {
 }
 
 impl Manifest {
-    pub(super) fn new(roster: &Roster) -> Self {
-        let (study, mut images) = (&roster.study, BTreeMap::new());
-        for &split in &roster.splits {
+    pub(super) fn new(lookups: &Lookups) -> Self {
+        let (study, mut images) = (&lookups.study, BTreeMap::new());
+        for &split in &lookups.splits {
             *images.entry(split).or_default() += 1;
         }
-        let words = roster.vocabulary.0.iter().cloned().map(|attribute| Word {
+        let words = lookups.vocabulary.0.iter().cloned().map(|attribute| Word {
             name: attribute.name,
             label: attribute.label,
             help: attribute.help,
@@ -118,10 +118,10 @@ impl Manifest {
             release: None,
             noun: study.settings.noun.clone(),
             vocabulary: words.collect(),
-            images: roster.images.len(),
+            images: lookups.images.len(),
             folds: study.folds,
             splits: Splits {
-                source: roster.split_source,
+                source: lookups.split_source,
                 images,
                 pairs: BTreeMap::new(),
                 crossing_pairs: 0,

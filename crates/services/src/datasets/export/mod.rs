@@ -5,10 +5,10 @@
 
 mod answers;
 pub(super) mod folder;
+mod lookups;
 mod manifest;
 mod model;
-mod roster;
-mod sheet;
+mod output_table;
 mod tables;
 mod truth;
 
@@ -21,8 +21,8 @@ use domain::ids::{ImageId, WorkerId};
 use domain::question::Question;
 use domain::study::Study;
 use folder::Draft;
+use lookups::Lookups;
 pub use manifest::{ExportedFile, Manifest, Publication, QuestionCounts, SplitSource};
-use roster::Roster;
 use store::Conn;
 use tokio::runtime::Handle;
 
@@ -56,13 +56,15 @@ pub fn default_folder(study: &Study) -> PathBuf {
 /// Writes the dataset straight into `folder`. An earlier export there is replaced; other files stay.
 pub async fn export(app: &App, study: &Study, folder: &Path, options: Options) -> Result<Manifest> {
     let (app, study, folder) = (app.clone(), study.clone(), folder.to_owned());
-    off_server(async move {
+    on_blocking_thread(async move {
         let mut draft = Draft::begin(&app, &folder, &[options.format])?;
         let mut snapshot = app.db.snapshot().await?;
         let tables = Tables::write(&app, &mut snapshot, &mut draft, &study, options, false).await?;
         snapshot.commit().await?;
         drop(snapshot);
-        let mut manifest = tables.add_the_rest(&app, &mut draft, options).await?;
+        let mut manifest = tables
+            .add_model_and_images(&app, &mut draft, options)
+            .await?;
         manifest.files = draft.files().clone();
         draft.publish(&manifest.to_bytes())?;
         Ok(manifest)
@@ -79,18 +81,18 @@ pub async fn archive(app: &App, study: &Study, options: Options) -> Result<File>
 }
 
 /// Runs work that mixes queries with blocking writes on a thread of its own.
-pub(super) async fn off_server<T: Send + 'static>(
+pub(super) async fn on_blocking_thread<T: Send + 'static>(
     work: impl Future<Output = Result<T>> + Send + 'static,
 ) -> Result<T> {
     blocking(move || Handle::current().block_on(work)).await
 }
 
-/// What a snapshot gave.
+/// The tables written from one snapshot.
 pub(super) struct Tables {
     pub manifest: Manifest,
     /// Whose answers are in them.
     pub workers: BTreeSet<WorkerId>,
-    roster: Roster,
+    lookups: Lookups,
     /// Those of the prominence question, with their task numbers.
     pairs: Vec<(i64, ImageId, ImageId)>,
 }
@@ -106,19 +108,19 @@ impl Tables {
         by_split: bool,
     ) -> Result<Self> {
         let study = store::studies::get(snapshot, study.id).await?;
-        let roster = Roster::load(snapshot, study).await?;
-        tables::about_images(draft, &roster)?;
-        let wordings = store::attributes::wordings(snapshot, roster.study.id).await?;
-        tables::attributes(draft, &roster.vocabulary, &wordings)?;
-        tables::numbers(snapshot, draft, &roster).await?;
+        let lookups = Lookups::load(snapshot, study).await?;
+        tables::about_images(draft, &lookups)?;
+        let wordings = store::attributes::wordings(snapshot, lookups.study.id).await?;
+        tables::attributes(draft, &lookups.vocabulary, &wordings)?;
+        tables::numbers(snapshot, draft, &lookups).await?;
 
-        let (mut manifest, mut workers) = (Manifest::new(&roster), BTreeSet::new());
+        let (mut manifest, mut workers) = (Manifest::new(&lookups), BTreeSet::new());
         let pictures = options.images.then_some(&app.blobs);
-        let mut truth = truth::Truth::begin(draft, &roster, by_split, pictures);
+        let mut truth = truth::GroundTruthTables::begin(draft, &lookups, by_split, pictures);
         for &question in Question::ALL {
             let truth = (question == Question::Prominence).then_some(&mut truth);
             let (counts, answerers) =
-                answers::write(snapshot, draft, &roster, question, truth).await?;
+                answers::write(snapshot, draft, &lookups, question, truth).await?;
             manifest
                 .questions
                 .extend((counts.answers > 0).then_some((question, counts)));
@@ -128,13 +130,13 @@ impl Tables {
         Ok(Self {
             manifest,
             workers,
-            roster,
+            lookups,
             pairs,
         })
     }
 
-    /// What needs no snapshot, as it never changes. Let go of the connection first.
-    pub async fn add_the_rest(
+    /// These files never change, so they need no snapshot. Release the connection first.
+    pub async fn add_model_and_images(
         self,
         app: &App,
         draft: &mut Draft,
@@ -142,10 +144,10 @@ impl Tables {
     ) -> Result<Manifest> {
         let mut manifest = self.manifest;
         if options.model {
-            model::write(app, draft, &self.roster, &self.pairs, &mut manifest).await?;
+            model::write(app, draft, &self.lookups, &self.pairs, &mut manifest).await?;
         }
         if options.images {
-            tables::image_files(&app.blobs, draft, &self.roster)?;
+            tables::image_files(&app.blobs, draft, &self.lookups)?;
         }
         Ok(manifest)
     }

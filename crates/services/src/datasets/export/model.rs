@@ -10,22 +10,22 @@ use learning::rankers::Scores;
 
 use super::Manifest;
 use super::folder::Draft;
-use super::roster::Roster;
-use crate::jobs::Watch;
+use super::lookups::Lookups;
+use crate::jobs::ProgressTracker;
 use crate::models::predict::Side;
 use crate::models::stored;
 use crate::models::stored::StoredModel;
 use crate::{App, Result};
 
-/// A model that cannot run must not keep the answers from leaving, so it only earns a note.
+/// A model that cannot run must not block the export of answers, so it only adds a note.
 pub(super) async fn write(
     app: &App,
     draft: &mut Draft,
-    roster: &Roster,
+    lookups: &Lookups,
     pairs: &[(i64, ImageId, ImageId)],
     manifest: &mut Manifest,
 ) -> Result<()> {
-    if pairs.is_empty() || stored::newest(app, &roster.study).await?.is_none() {
+    if pairs.is_empty() || stored::newest(app, &lookups.study).await?.is_none() {
         return Ok(());
     }
     let paired = pairs.iter().flat_map(|&(_, left, right)| [left, right]);
@@ -33,8 +33,8 @@ pub(super) async fn write(
     rows.values_mut()
         .zip(0..)
         .for_each(|(row, number)| *row = number);
-    let images = Vec::from_iter(rows.keys().map(|&id| roster.image(id).clone()));
-    let (model, scores) = match score(app, roster, &images).await {
+    let images = Vec::from_iter(rows.keys().map(|&id| lookups.image(id).clone()));
+    let (model, scores) = match score(app, lookups, &images).await {
         Ok(scored) => scored,
         Err(error) => {
             manifest.notes.push(format!(
@@ -49,14 +49,14 @@ pub(super) async fn write(
     let columns = [Text.named("image")]
         .into_iter()
         .chain(attributes.map(|name| Number.named(name)));
-    let mut sheet = draft.sheet("model_scores", columns.collect());
+    let mut table = draft.table("model_scores", columns.collect());
     for (row, image) in images.iter().enumerate() {
         let scores = scores.of(row).iter().map(|&score| short(score));
-        sheet.row(&Vec::from_iter(
+        table.row(&Vec::from_iter(
             [Cell::Text(&image.name)].into_iter().chain(scores),
         ));
     }
-    draft.close(sheet)?;
+    draft.close(table)?;
 
     let mut columns = Vec::from(["left", "right", "attribute"].map(|name| Text.named(name)));
     columns.extend([
@@ -65,7 +65,7 @@ pub(super) async fn write(
         Text.named("more"),
     ]);
     columns.extend([Text.named("seen_in_training"), Integer.named("task")]);
-    let mut sheet = draft.sheet("predictions", columns);
+    let mut table = draft.table("predictions", columns);
     for (number, left, right) in pairs {
         let [left, right] = [rows[left], rows[right]];
         let names = [left, right].map(|row| &images[row].name);
@@ -77,7 +77,7 @@ pub(super) async fn write(
             .iter()
             .zip(1..)
         {
-            sheet.row(&[
+            table.row(&[
                 Cell::Text(names[0]),
                 Cell::Text(names[1]),
                 Cell::Text(&difference.attribute),
@@ -93,16 +93,18 @@ pub(super) async fn write(
             ]);
         }
     }
-    draft.close(sheet)
+    draft.close(table)
 }
 
-async fn score(app: &App, roster: &Roster, images: &[Image]) -> Result<(StoredModel, Scores)> {
-    let model = stored::load(app, &roster.study, None).await?;
-    let scores = model.score_images(app, images, &Watch::default()).await?;
+async fn score(app: &App, lookups: &Lookups, images: &[Image]) -> Result<(StoredModel, Scores)> {
+    let model = stored::load(app, &lookups.study, None).await?;
+    let scores = model
+        .score_images(app, images, &ProgressTracker::default())
+        .await?;
     Ok((model, scores))
 }
 
-/// Without the digits that single precision never had.
+/// Drops the digits beyond single precision.
 fn short(number: f32) -> Cell<'static> {
     Cell::Number((f64::from(number) * 1e6).round() / 1e6)
 }

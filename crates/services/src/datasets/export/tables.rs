@@ -1,6 +1,6 @@
 //! The files that hold no answers.
 
-use blobs::{Blobs, Shelf};
+use blobs::{BlobKind, Blobs};
 use domain::dataset::FileKind;
 use domain::ids::AttributeId;
 use domain::image::Image;
@@ -10,11 +10,11 @@ use formats::writer::{Cell, Column, Kind};
 use store::Conn;
 
 use super::folder::{Draft, IMAGES};
-use super::roster::Roster;
+use super::lookups::Lookups;
 use crate::Result;
 use crate::stored_files::unreadable_image;
 
-pub(super) fn about_images(draft: &mut Draft, roster: &Roster) -> Result<()> {
+pub(super) fn about_images(draft: &mut Draft, lookups: &Lookups) -> Result<()> {
     type Value = for<'a> fn(&'a Image, &'a str) -> Option<Cell<'a>>;
     let tables: [(&str, &str, Kind, Value); 4] = [
         ("folds", "fold", Integer, |image, _| {
@@ -29,13 +29,13 @@ pub(super) fn about_images(draft: &mut Draft, roster: &Roster) -> Result<()> {
         }),
     ];
     for (stem, column, kind, value) in tables {
-        let mut sheet = draft.sheet(stem, vec![Text.named("image"), kind.named(column)]);
-        for (image, split) in roster.images.iter().zip(&roster.splits) {
+        let mut table = draft.table(stem, vec![Text.named("image"), kind.named(column)]);
+        for (image, split) in lookups.images.iter().zip(&lookups.splits) {
             if let Some(value) = value(image, split.as_str()) {
-                sheet.row(&[Cell::Text(&image.name), value]);
+                table.row(&[Cell::Text(&image.name), value]);
             }
         }
-        draft.close(sheet)?;
+        draft.close(table)?;
     }
     Ok(())
 }
@@ -49,7 +49,7 @@ pub(super) fn attributes(
 ) -> Result<()> {
     let columns =
         ["attribute", "label", "help", "retired", "more", "less"].map(|name| Text.named(name));
-    let mut sheet = draft.sheet(FileKind::Attributes.as_str(), columns.into());
+    let mut table = draft.table(FileKind::Attributes.as_str(), columns.into());
     let mut list = String::new();
     for Attribute {
         id,
@@ -62,58 +62,58 @@ pub(super) fn attributes(
     {
         let own = wordings.iter().find(|wording| wording.0 == *id);
         let (more, less) = own.map_or(("", ""), |(_, more, less)| (more, less));
-        sheet.row(&[name, label, help, Cell::word(*retired), more, less].map(Cell::Text));
+        table.row(&[name, label, help, Cell::word(*retired), more, less].map(Cell::Text));
         list += &match help.as_str() {
             "" => format!("{name}\n"),
             _ => format!("{name} | {help}\n"),
         };
     }
-    draft.close(sheet)?;
+    draft.close(table)?;
     draft.add("attributes.txt", list.as_bytes())
 }
 
 /// The features and scores that were imported, without which a model could not be trained again.
-pub(super) async fn numbers(conn: &mut Conn, draft: &mut Draft, roster: &Roster) -> Result<()> {
+pub(super) async fn numbers(conn: &mut Conn, draft: &mut Draft, lookups: &Lookups) -> Result<()> {
     fn header(names: impl Iterator<Item = String>) -> Vec<Column> {
         let numbers = names.map(|name| Number.named(name));
         [Text.named("image")].into_iter().chain(numbers).collect()
     }
 
-    let mut sheet = None;
-    store::exports::features(conn, roster.study.id, |(image, vector)| {
+    let mut table = None;
+    store::exports::features(conn, lookups.study.id, |(image, vector)| {
         let names = (1..=vector.len()).map(|n| format!("f{n}"));
-        let sheet =
-            sheet.get_or_insert_with(|| draft.sheet(FileKind::Features.as_str(), header(names)));
+        let table =
+            table.get_or_insert_with(|| draft.table(FileKind::Features.as_str(), header(names)));
         let numbers = vector.into_iter().map(Cell::Number);
-        sheet.row(&Vec::from_iter(
+        table.row(&Vec::from_iter(
             [Cell::Text(&image)].into_iter().chain(numbers),
         ));
     })
     .await?;
-    sheet.map(|sheet| draft.close(sheet)).transpose()?;
+    table.map(|table| draft.close(table)).transpose()?;
 
-    let names = roster
+    let names = lookups
         .vocabulary
         .0
         .iter()
         .map(|attribute| attribute.name.clone());
-    let mut sheet = draft.sheet(FileKind::Scores.as_str(), header(names));
-    store::exports::scores(conn, roster.study.id, |(image, scores)| {
+    let mut table = draft.table(FileKind::Scores.as_str(), header(names));
+    store::exports::scores(conn, lookups.study.id, |(image, scores)| {
         let scores = scores
             .into_iter()
             .map(|score| score.map_or(Cell::Empty, Cell::Number));
-        sheet.row(&Vec::from_iter(
+        table.row(&Vec::from_iter(
             [Cell::Text(&image)].into_iter().chain(scores),
         ));
     })
     .await?;
-    draft.close(sheet)
+    draft.close(table)
 }
 
 /// The files as they were given, under their names. One that the lead withdrew stays out.
-pub(super) fn image_files(blobs: &Blobs, draft: &mut Draft, roster: &Roster) -> Result<()> {
-    for image in roster.images.iter().filter(|image| !image.withdrawn) {
-        let bytes = blobs.get(Shelf::Originals, &image.original);
+pub(super) fn image_files(blobs: &Blobs, draft: &mut Draft, lookups: &Lookups) -> Result<()> {
+    for image in lookups.images.iter().filter(|image| !image.withdrawn) {
+        let bytes = blobs.get(BlobKind::Originals, &image.original);
         let bytes = bytes.map_err(|cause| unreadable_image(&image.name, cause))?;
         draft.add(&format!("{IMAGES}{}", image.name), &bytes[..])?;
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use blobs::{Blobs, Shelf};
+use blobs::{BlobKind, Blobs};
 use domain::dataset::Split;
 use domain::ids::ImageId;
 use domain::image::Image;
@@ -14,19 +14,19 @@ use stats::ranking::Ranked;
 use store::exports::AnsweredTask;
 
 use super::folder::Draft;
+use super::lookups::Lookups;
 use super::manifest::Splits;
-use super::roster::Roster;
-use super::sheet::Sheet;
+use super::output_table::OutputTable;
 use crate::stored_files::unreadable_image;
 use crate::{Error, Result};
 
-pub(super) struct Truth<'a> {
-    roster: &'a Roster,
+pub(super) struct GroundTruthTables<'a> {
+    lookups: &'a Lookups,
     positions: HashMap<&'a str, usize>,
-    pair_sheet: Sheet,
-    rankings: Sheet,
-    soft_labels: Sheet,
-    by_split: BTreeMap<Split, Sheet>,
+    pair_table: OutputTable,
+    rankings: OutputTable,
+    soft_labels: OutputTable,
+    by_split: BTreeMap<Split, OutputTable>,
     pictures: Option<&'a Blobs>,
     /// Why an image could not be read.
     failure: Option<Error>,
@@ -34,15 +34,15 @@ pub(super) struct Truth<'a> {
     voted: BTreeMap<Option<Split>, usize>,
 }
 
-impl<'a> Truth<'a> {
+impl<'a> GroundTruthTables<'a> {
     /// With `pictures`, the files `by_split` hold the images as workers saw them.
     pub fn begin(
         draft: &Draft,
-        roster: &'a Roster,
+        lookups: &'a Lookups,
         by_split: bool,
         pictures: Option<&'a Blobs>,
     ) -> Self {
-        let names = || roster.vocabulary.0.iter().map(|a| a.name.as_str());
+        let names = || lookups.vocabulary.0.iter().map(|a| a.name.as_str());
         let columns = |own| {
             let pair = vec![Text.named("left"), Text.named("right")];
             [pair, own, vec![Integer.named("task"), Text.named("split")]].concat()
@@ -59,19 +59,19 @@ impl<'a> Truth<'a> {
             ready.extend([Picture.named("left_image"), Picture.named("right_image")]);
         }
         let splits = Split::ALL.iter().filter(|_| by_split);
-        let split_sheet = |&split| {
+        let split_table = |&split| {
             (
                 split,
-                draft.parquet_sheet(&format!("data/{split}"), ready.clone()),
+                draft.parquet_table(&format!("data/{split}"), ready.clone()),
             )
         };
         Self {
-            roster,
+            lookups,
             positions: names().zip(0..).collect(),
-            pair_sheet: draft.sheet("pairs", columns(Vec::new())),
-            rankings: draft.sheet("ground_truth", columns(ranking)).always(),
-            soft_labels: draft.sheet("soft_labels", columns(labels)),
-            by_split: splits.map(split_sheet).collect(),
+            pair_table: draft.table("pairs", columns(Vec::new())),
+            rankings: draft.table("ground_truth", columns(ranking)).always(),
+            soft_labels: draft.table("soft_labels", columns(labels)),
+            by_split: splits.map(split_table).collect(),
             pictures,
             failure: None,
             pairs: Vec::new(),
@@ -80,20 +80,20 @@ impl<'a> Truth<'a> {
     }
 
     pub fn add(&mut self, number: i64, subject: &Subject, task: &AnsweredTask) {
-        // A task with neither judges nor votes exists only as an example.
+        // A task with neither judges nor votes exists only as gold or practice.
         let is_asked = task.judges > 0 || !task.answers.is_empty();
         let Some((left, right)) = subject.as_pair().filter(|_| is_asked) else {
             return;
         };
-        let (roster, split) = (self.roster, self.roster.split_of(subject));
-        let images = [left, right].map(|id| roster.image(id));
+        let (lookups, split) = (self.lookups, self.lookups.split_of(subject));
+        let images = [left, right].map(|id| lookups.image(id));
         let [l, r] = images.map(|image| Cell::Text(&image.name));
         let (n, s) = (
             Cell::Integer(number),
             split.map_or(Cell::Empty, |s| Cell::Text(s.as_str())),
         );
         self.pairs.push((number, left, right));
-        self.pair_sheet.row(&[l, r, n, s]);
+        self.pair_table.row(&[l, r, n, s]);
         if task.answers.is_empty() {
             return;
         }
@@ -104,7 +104,7 @@ impl<'a> Truth<'a> {
                 .iter()
                 .map(|value| self.positions[value.as_str()]),
         );
-        let name = |ranked: &Ranked| Cell::Text(&roster.vocabulary.0[ranked.option].name);
+        let name = |ranked: &Ranked| Cell::Text(&lookups.vocabulary.0[ranked.option].name);
         let tied = ranked.get(1).is_some_and(|second| second.rank == 1);
         let label = if tied { Cell::Empty } else { name(&ranked[0]) };
         let mut shares = vec![Cell::Number(0.0); self.positions.len()];
@@ -117,20 +117,20 @@ impl<'a> Truth<'a> {
         let row = [&[l, r, votes, label][..], &shares, &[n, s]].concat();
         self.soft_labels.row(&row);
 
-        let Some(sheet) = split.and_then(|split| self.by_split.get_mut(&split)) else {
+        let Some(table) = split.and_then(|split| self.by_split.get_mut(&split)) else {
             return;
         };
         let read = |blobs: &Blobs, image: &Image| {
-            let bytes = blobs.get(Shelf::Display, &image.display);
+            let bytes = blobs.get(BlobKind::Display, &image.display);
             bytes.map_err(|cause| unreadable_image(&image.name, cause))
         };
         let pictures = self
             .pictures
             .map(|blobs| images.map(|image| read(blobs, image)));
         match pictures {
-            None => sheet.row(&row),
+            None => table.row(&row),
             Some([Ok(left), Ok(right)]) => {
-                sheet.row(&[&row[..], &[Cell::Picture(&left), Cell::Picture(&right)]].concat())
+                table.row(&[&row[..], &[Cell::Picture(&left), Cell::Picture(&right)]].concat())
             }
             Some([Err(error), _] | [_, Err(error)]) => {
                 self.failure = Some(error);
@@ -146,10 +146,10 @@ impl<'a> Truth<'a> {
         splits: &mut Splits,
     ) -> Result<Vec<(i64, ImageId, ImageId)>> {
         self.failure.map_or(Ok(()), Err)?;
-        let sheets = [self.pair_sheet, self.rankings, self.soft_labels].into_iter();
-        sheets
+        let tables = [self.pair_table, self.rankings, self.soft_labels].into_iter();
+        tables
             .chain(self.by_split.into_values())
-            .try_for_each(|sheet| draft.close(sheet))?;
+            .try_for_each(|table| draft.close(table))?;
         splits.crossing_pairs = self.voted.remove(&None).unwrap_or(0);
         let inside = self
             .voted

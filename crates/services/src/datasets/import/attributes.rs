@@ -7,7 +7,7 @@ use formats::{FileError, Layout, Names, Row, Table};
 use learning::describe::Wording;
 use store::Conn;
 
-use super::{Changes, Import, Known};
+use super::{Changes, Import, KnownNames};
 use crate::Result;
 use crate::setup::wording::Phrases;
 use crate::setup::{vocabulary, wording};
@@ -25,7 +25,7 @@ struct Entry {
 
 pub(super) async fn import(
     tx: &mut Conn,
-    known: Known,
+    known: KnownNames,
     request: &Import,
 ) -> Result<(Changes, Layout)> {
     let (entries, mut layout) = request.read(read).await?;

@@ -1,6 +1,6 @@
 //! Each image's category, group or fold.
 //!
-//! Tasks rest on these. Once they do, a value that is set stays, and folds no longer move.
+//! Tasks depend on these. Once tasks exist, a value that is set cannot change, and folds are fixed.
 
 use std::collections::{HashMap, HashSet};
 
@@ -11,12 +11,12 @@ use domain::text::{counted, folded};
 use formats::{Layout, Row, Table};
 use store::Conn;
 
-use super::{Changes, Import, Known};
+use super::{Changes, Import, KnownNames};
 use crate::Result;
 
 pub(super) async fn import(
     tx: &mut Conn,
-    known: Known,
+    known: KnownNames,
     request: &Import,
 ) -> Result<(Changes, Layout)> {
     let (kind, study, fold_count) = (request.kind, known.study.id, known.study.folds);
@@ -31,7 +31,7 @@ pub(super) async fn import(
         .await?;
 
     if kind == FileKind::Groups && !has_pairs && changes.added + changes.changed > 0 {
-        folds::deal_again(&mut images, fold_count);
+        folds::reassign(&mut images, fold_count);
         changes
             .notes
             .push("The folds were dealt again, so that each group lies in one.".into());
@@ -49,7 +49,7 @@ pub(super) async fn import(
 
 fn read(
     table: &Table,
-    known: Known,
+    known: KnownNames,
     kind: FileKind,
     settled: bool,
 ) -> Result<(Changes, Vec<Image>)> {

@@ -9,7 +9,7 @@ use store::Conn;
 
 use crate::Result;
 
-pub(super) struct Known {
+pub(super) struct KnownNames {
     pub study: Study,
     pub images: Vec<Image>,
     pub vocabulary: Vocabulary,
@@ -18,7 +18,7 @@ pub(super) struct Known {
     pub attribute_names: Names<usize>,
 }
 
-impl Known {
+impl KnownNames {
     pub async fn load(conn: &mut Conn, study: Study) -> Result<Self> {
         let images = store::images::list(conn, study.id).await?;
         let vocabulary = store::attributes::vocabulary(conn, study.id).await?;

@@ -20,7 +20,7 @@ use domain::study::Study;
 use domain::text::counted;
 use domain::worker::Source;
 use formats::{Content, Layout, Table, arrays};
-use known::Known;
+use known::KnownNames;
 pub use mturk::MturkColumns;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -88,7 +88,7 @@ impl Import {
         }
     }
 
-    /// It blocks.
+    /// Opens the file as a table. It blocks.
     fn table(&self) -> Result<Table<'_>> {
         Ok(Table::stream(
             &self.file,
@@ -149,7 +149,7 @@ pub async fn import(app: &App, actor: &Actor, study: &Study, request: &Import) -
     }
     let mut tx = app.db.begin().await?;
     let locked = store::studies::lock(&mut tx, study.id).await?;
-    let known = Known::load(&mut tx, locked).await?;
+    let known = KnownNames::load(&mut tx, locked).await?;
     let (changes, layout) = match request.kind {
         FileKind::Attributes => attributes::import(&mut tx, known, request).await?,
         FileKind::Pairs => pairs::import(&mut tx, known, request).await?,

@@ -8,12 +8,12 @@ use formats::matrix::Blanks;
 use formats::{FileError, Layout, Table, arrays, matrix};
 use store::Conn;
 
-use super::{Changes, Import, Known};
+use super::{Changes, Import, KnownNames};
 use crate::{Result, blocking};
 
 pub(super) async fn features(
     tx: &mut Conn,
-    known: Known,
+    known: KnownNames,
     request: &Import,
 ) -> Result<(Changes, Layout)> {
     let (study, images) = (known.study.id, known.images.len());
@@ -47,7 +47,7 @@ pub(super) async fn features(
         return Err(FileError::whole(&request.file, reason).into());
     }
     let written = store::imports::put_features(tx, &rows).await?;
-    let mut changes = tally(
+    let mut changes = count_changes(
         rows.len(),
         written,
         stored.into_iter().map(|(image, _)| image),
@@ -69,7 +69,7 @@ pub(super) async fn features(
 
 type Features = (Vec<(ImageId, Vec<f64>)>, Layout);
 
-fn features_of_table(table: &Table, known: &Known) -> Result<Features> {
+fn features_of_table(table: &Table, known: &KnownNames) -> Result<Features> {
     let columns = matrix::numeric_columns(table)?;
     let rows = matrix::read(
         table,
@@ -87,7 +87,7 @@ fn features_of_table(table: &Table, known: &Known) -> Result<Features> {
     Ok((rows, layout))
 }
 
-fn features_of_array(request: &Import, known: &Known) -> Result<Features> {
+fn features_of_array(request: &Import, known: &KnownNames) -> Result<Features> {
     let names = request.names.as_deref().map(|list| {
         let mut names: Vec<&str> = list
             .lines()
@@ -113,7 +113,7 @@ fn features_of_array(request: &Import, known: &Known) -> Result<Features> {
 
 pub(super) async fn scores(
     tx: &mut Conn,
-    known: Known,
+    known: KnownNames,
     request: &Import,
 ) -> Result<(Changes, Layout)> {
     let (study, vocabulary) = (known.study.id, known.vocabulary.clone());
@@ -150,7 +150,7 @@ pub(super) async fn scores(
             .extend(filled.map(|(&attribute, &value)| (*image, vocabulary.0[attribute].id, value)));
     }
     let stored = store::imports::scored_images(tx, study).await?;
-    let mut changes = tally(
+    let mut changes = count_changes(
         rows.len(),
         store::imports::put_scores(tx, &scores).await?,
         stored,
@@ -179,7 +179,11 @@ fn ignore_others(layout: &mut Layout, used: &[(usize, String)]) {
     layout.ignored_columns.retain(|name| !used.contains(name));
 }
 
-fn tally(rows: usize, written: Vec<ImageId>, stored: impl IntoIterator<Item = ImageId>) -> Changes {
+fn count_changes(
+    rows: usize,
+    written: Vec<ImageId>,
+    stored: impl IntoIterator<Item = ImageId>,
+) -> Changes {
     let written: HashSet<ImageId> = written.into_iter().collect();
     let changed = stored
         .into_iter()

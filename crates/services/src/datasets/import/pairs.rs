@@ -8,13 +8,13 @@ use domain::text::counted;
 use formats::Layout;
 use store::Conn;
 
-use super::{Changes, Import, Known};
+use super::{Changes, Import, KnownNames};
 use crate::Result;
 use crate::setup::sampling;
 
 pub(super) async fn import(
     tx: &mut Conn,
-    known: Known,
+    known: KnownNames,
     request: &Import,
 ) -> Result<(Changes, Layout)> {
     let study = known.study.clone();

@@ -15,8 +15,8 @@ use formats::zap50k::{ATTRIBUTES, Zap50k};
 use formats::{FileError, Layout, names, zap50k};
 use store::bulk::Bulk;
 
-use super::answers::{self, Gathered};
-use super::{Import, Imported, Known};
+use super::answers::{self, ParsedAnswers};
+use super::{Import, Imported, KnownNames};
 use crate::setup::images::Upload;
 use crate::{Actor, App, Error, Result, blocking};
 
@@ -33,7 +33,7 @@ pub async fn import(
     store(app, actor, study, file, data, dry_run).await
 }
 
-/// The `.mat` files themselves. Those that are not needed are passed over.
+/// Takes the `.mat` files themselves, and ignores those that are not needed.
 pub async fn import_uploads(
     app: &App,
     actor: &Actor,
@@ -67,7 +67,7 @@ async fn store(
         dry_run,
         ..Import::new(FileKind::Answers(Question::Comparison), &file, Vec::new())
     };
-    let gather = move |known: &Known, gathered: &mut Gathered, bulk: &mut Bulk| {
+    let gather = move |known: &KnownNames, parsed: &mut ParsedAnswers, bulk: &mut Bulk| {
         let refuse = |reason| FileError::whole(&file, reason);
         let positions = positions(&data, known);
         if positions.iter().all(Option::is_none) {
@@ -78,7 +78,7 @@ async fn store(
         }
         let (images, mut notes) = labelled(&data, known, &positions, bulk.has_pairs()?);
         bulk.update_images(&images)?;
-        notes.extend(gather_comparisons(&data, known, &positions, gathered).map_err(refuse)?);
+        notes.extend(gather_comparisons(&data, known, &positions, parsed).map_err(refuse)?);
         notes.extend(
             data.absent
                 .iter()
@@ -97,8 +97,8 @@ async fn store(
     answers::import(app, actor, study, Question::Comparison, &request, gather).await
 }
 
-/// Where each shoe stands among the study's images. Of two with one file name, the first is taken.
-fn positions(data: &Zap50k, known: &Known) -> Vec<Option<usize>> {
+/// Each shoe's index among the study's images. Of two with one file name, the first is taken.
+fn positions(data: &Zap50k, known: &KnownNames) -> Vec<Option<usize>> {
     let stem = |name: &str| {
         let file = name.rsplit('/').next().unwrap_or(name);
         // The metadata writes 100627-72 for 100627.72.jpg.
@@ -113,7 +113,7 @@ fn positions(data: &Zap50k, known: &Known) -> Vec<Option<usize>> {
 /// A category or a group that the lead has set stays.
 fn labelled(
     data: &Zap50k,
-    known: &Known,
+    known: &KnownNames,
     positions: &[Option<usize>],
     has_pairs: bool,
 ) -> (Vec<Image>, Vec<String>) {
@@ -131,7 +131,7 @@ fn labelled(
         counted(images.len(), "image")
     )];
     if regrouped && !has_pairs {
-        folds::deal_again(&mut images, known.study.folds);
+        folds::reassign(&mut images, known.study.folds);
         notes.push("The folds were dealt again, so that each group lies in one.".into());
     }
     (images, notes)
@@ -139,9 +139,9 @@ fn labelled(
 
 fn gather_comparisons(
     data: &Zap50k,
-    known: &Known,
+    known: &KnownNames,
     positions: &[Option<usize>],
-    gathered: &mut Gathered,
+    parsed: &mut ParsedAnswers,
 ) -> std::result::Result<Vec<String>, &'static str> {
     let attributes = ATTRIBUTES.map(|names| {
         let position = names
@@ -173,7 +173,7 @@ fn gather_comparisons(
             Subject::pair(left, right).about(attribute),
             answer.to_owned(),
         );
-        gathered.add(
+        parsed.add(
             line,
             answer,
             comparison.round.to_owned(),

@@ -78,7 +78,7 @@ pub(super) fn write(manifest: &Manifest, publication: &Publication, facts: &Fact
     )
 }
 
-/// What it is, and what produced its labels.
+/// What the dataset is, and what produced its labels.
 pub(super) fn summary(manifest: &Manifest, publication: &Publication) -> String {
     let mut sources: BTreeMap<Source, usize> = BTreeMap::new();
     for (&source, answers) in manifest
@@ -302,7 +302,7 @@ fn exclusions(history: &History) -> String {
     text
 }
 
-/// A user's text, such that Markdown shows it as typed.
+/// Escapes a user's text, so that Markdown shows it as typed.
 fn plain(text: &str) -> String {
     let escape = |c: char| {
         "\\`*_[]<>|#~&"

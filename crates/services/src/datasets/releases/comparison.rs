@@ -45,8 +45,9 @@ pub struct NamedChanges {
 pub async fn compare(app: &App, from: &Release, to: &Release) -> Result<Comparison> {
     let (app, from, to) = (app.clone(), from.clone(), to.clone());
     blocking(move || {
-        let side =
-            |release| open(&app, release).map(|(folder, _, manifest)| Side { folder, manifest });
+        let side = |release| {
+            open(&app, release).map(|(folder, _, manifest)| ReleaseTables { folder, manifest })
+        };
         let (old, new) = (side(&from)?, side(&to)?);
         let mut answers = BTreeMap::new();
         for &question in old
@@ -81,12 +82,12 @@ pub async fn compare(app: &App, from: &Release, to: &Release) -> Result<Comparis
     .await
 }
 
-struct Side {
+struct ReleaseTables {
     folder: blobs::LocalFolder,
     manifest: Manifest,
 }
 
-impl Side {
+impl ReleaseTables {
     /// A hash of each, so that millions fit in memory.
     fn answers(&self, question: Question) -> Result<BTreeSet<u64>> {
         let kind = FileKind::Answers(question);

@@ -1,7 +1,7 @@
 //! Named, frozen exports.
 //!
-//! Invariant: a release's files are written once and kept, so it gives the same bytes ever after,
-//! until a worker in it is erased and it is withdrawn.
+//! Invariant: a release's files are written once and stored, so it always gives the same bytes, until
+//! a worker in it is erased and it is withdrawn.
 
 mod card;
 mod comparison;
@@ -28,7 +28,7 @@ pub use store::releases::Release;
 pub use verification::{Verified, verify, verify_for_study};
 
 use super::export::folder::{self, Draft, MANIFEST};
-use super::export::{Manifest, Options, Publication, Tables, off_server};
+use super::export::{Manifest, Options, Publication, Tables, on_blocking_thread};
 use crate::{Actor, App, Error, Result, audit, blocking};
 
 #[derive(Clone, Debug, Default)]
@@ -45,7 +45,7 @@ pub async fn create(app: &App, actor: &Actor, study: &Study, new: &NewRelease) -
     let (publication, options) = (publication(new)?, new.contents);
     check_unused(&list(app, study).await?, &publication.name)?;
     let (app, actor, study) = (app.clone(), actor.clone(), study.clone());
-    off_server(async move {
+    on_blocking_thread(async move {
         let files = app.drafts().scratch()?;
         let (release, workers) = freeze(&app, &study, files.path(), publication, options).await?;
         let mut tx = app.db.connect().await?;
@@ -103,7 +103,9 @@ async fn freeze(
     snapshot.commit().await?;
     drop(snapshot);
 
-    let mut manifest = tables.add_the_rest(app, &mut draft, options).await?;
+    let mut manifest = tables
+        .add_model_and_images(app, &mut draft, options)
+        .await?;
     manifest.files = draft.files().clone();
     draft.add(
         "README.md",
@@ -207,7 +209,7 @@ pub async fn archive(app: &App, release: &Release) -> Result<File> {
     blocking(move || folder::zip(scratch.path(), &data_dir)).await
 }
 
-/// Holds the stored files to their checksums. It blocks.
+/// Checks the stored files against their checksums. It blocks.
 pub(crate) fn check_stored(app: &App, release: &NamedFile) -> Result<()> {
     let (stored, _, manifest) = open_folder(app, &release.name, &release.folder, &release.hash)?;
     for (name, file) in &manifest.files {

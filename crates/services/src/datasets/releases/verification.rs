@@ -1,4 +1,4 @@
-//! Whether a folder is a release as it was made.
+//! Checks that a release's folder is unchanged.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -18,14 +18,14 @@ const PROBLEMS_SHOWN: usize = 20;
 pub struct Verified {
     pub study: String,
     pub release: String,
-    /// The manifest's, to hold against the one that was published.
+    /// The manifest's checksum, to compare with the published one.
     pub checksum: String,
     pub files: usize,
     /// Files in the folder that are no part of the release.
     pub others: Vec<String>,
 }
 
-/// Holds a folder to its own checksums. It needs no database, and it blocks.
+/// Checks a folder against its own checksums. It needs no database, and it blocks.
 pub fn verify(folder: &Path) -> Result<Verified> {
     let refuse = |why: &str| Error::invalid(format!("{} {why}", folder.display()));
     let bytes = fs::read(folder.join(MANIFEST)).unwrap_or_default();
@@ -74,7 +74,7 @@ pub fn verify(folder: &Path) -> Result<Verified> {
     })
 }
 
-/// Also holds it to the study's record, which a changed folder cannot rewrite.
+/// Also checks it against the study's record, which someone who edits the folder cannot change.
 pub async fn verify_for_study(app: &App, study: &Study, folder: &Path) -> Result<Verified> {
     let path = folder.to_owned();
     let verified = blocking(move || verify(&path)).await?;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use blobs::Shelf;
+use blobs::BlobKind;
 use domain::image::Image;
 use ndarray::Array2;
 use rayon::prelude::*;
@@ -69,7 +69,7 @@ impl Extraction<'_> {
                 (batch.to_vec(), self.app.blobs.clone(), describer.clone());
             let describe = move |(content, name): (String, String)| {
                 let file = blobs
-                    .get(Shelf::Originals, &content)
+                    .get(BlobKind::Originals, &content)
                     .map_err(|cause| unreadable_image(&name, cause))?;
                 describer.describe(&name, &file)
             };
@@ -147,7 +147,7 @@ impl Describer {
             Self::Colour => (colour::describe(&image), Vec::new()),
             Self::Network(trunk) => {
                 // A thread may start on other images while it waits inside a network, so a large
-                // photo must be let go first.
+                // photo must be freed first.
                 let small = resize::square(&image, INPUT_SIDE as u32);
                 drop(image);
                 let reading = trunk.read(&small);

@@ -27,7 +27,7 @@ pub enum Source<'a> {
     Files(&'a [(String, Vec<u8>)]),
 }
 
-/// Told the name of each stage as it starts, such as a download, and gives that stage's counter.
+/// Called with each stage's name as it starts, such as a download. Returns that stage's counter.
 pub type OnStage<'a> = &'a (dyn Fn(&str) -> OnProgress + Sync);
 
 /// One row an image, in the order given. Whatever is not stored yet is computed first.

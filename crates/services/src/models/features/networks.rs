@@ -14,7 +14,7 @@ use crate::{Error, Result, blocking};
 
 type Loader = fn(&[u8]) -> std::result::Result<Arc<dyn Trunk>, WeightsError>;
 
-/// A loaded network is kept, so that only a server's first upload waits for it. Clones share them.
+/// Caches loaded networks, so that only a server's first upload waits for one. Clones share the cache.
 #[derive(Clone)]
 pub struct Networks {
     weights: Weights,
@@ -48,7 +48,7 @@ impl Networks {
         ))
     }
 
-    /// It is not kept, because what it says about each sentence is stored.
+    /// Not cached, because each sentence's embedding is stored.
     pub async fn text(&self, on_stage: OnStage<'_>) -> Result<SiglipText> {
         let tokeniser = self.fetch(&weights::SIGLIP_TOKENISER, on_stage).await?;
         let bytes = self.fetch(&weights::SIGLIP, on_stage).await?;

@@ -22,7 +22,7 @@ pub struct RouteChoice {
 
 /// What the study has for one attribute.
 #[derive(Clone, Copy, Debug)]
-struct Evidence {
+struct AttributeData {
     ordered_comparisons: usize,
     /// Whether every labelled image has an imported score.
     scored: bool,
@@ -50,13 +50,13 @@ pub async fn choose(
             .comparisons
             .iter()
             .filter(|pair| pair.attribute == m && pair.order != Order::Same);
-        let evidence = Evidence {
+        let data = AttributeData {
             ordered_comparisons: ordered.count(),
             scored: imported.column(m).iter().all(|score| !score.is_nan()),
             names_at_hand: at_hand.contains(&FeatureKind::Siglip),
         };
-        let (ranker, reason) = route(evidence, options);
-        if ranker.learns_from_comparisons() && evidence.ordered_comparisons == 0 {
+        let (ranker, reason) = route(data, options);
+        if ranker.learns_from_comparisons() && data.ordered_comparisons == 0 {
             unsupported.push(attribute.name.as_str());
         }
         routes.push(RouteChoice {
@@ -83,8 +83,8 @@ pub async fn choose(
     Ok((routes, features, reason.into()))
 }
 
-fn route(evidence: Evidence, options: &Options) -> (Route, String) {
-    let count = evidence.ordered_comparisons;
+fn route(data: AttributeData, options: &Options) -> (Route, String) {
+    let count = data.ordered_comparisons;
     let comparisons = counted(count, "ordered comparison");
     let enough = count >= ENOUGH_COMPARISONS;
     // A lead who names features wants them used, even where scores were imported.
@@ -92,12 +92,12 @@ fn route(evidence: Evidence, options: &Options) -> (Route, String) {
     match options.ranker {
         Some(asked) if asked.learns_from_comparisons() => (asked, comparisons),
         Some(asked) => (asked, "as asked".into()),
-        None if evidence.scored && !wants_features => {
+        None if data.scored && !wants_features => {
             (Route::Imported, "every image has an imported score".into())
         }
         None if enough => (Route::Svm, comparisons),
         None if count == 0 => (Route::Names, "no comparisons".into()),
-        None if evidence.names_at_hand => (Route::Names, format!("only {comparisons}")),
+        None if data.names_at_hand => (Route::Names, format!("only {comparisons}")),
         None => (
             Route::Svm,
             format!("only {comparisons}; collect more, or try the names ranker"),
@@ -105,7 +105,7 @@ fn route(evidence: Evidence, options: &Options) -> (Route, String) {
     }
 }
 
-/// Unasked, it starts no download and no long computation.
+/// Unless the lead names features, picks ones that need no download and no long computation.
 fn features(options: &Options, at_hand: &[FeatureKind]) -> (Vec<FeatureKind>, &'static str) {
     use FeatureKind::{Colour, Dinov2, Gist, Imported, Resnet18, Siglip};
     let mut kinds = options.features.clone();
@@ -147,7 +147,7 @@ mod tests {
     fn each_attribute_gets_the_best_route_that_its_evidence_supports() {
         let picked = |ordered_comparisons, scored, names_at_hand, options: &Options| {
             route(
-                Evidence {
+                AttributeData {
                     ordered_comparisons,
                     scored,
                     names_at_hand,

@@ -159,7 +159,7 @@ impl Counts<'_> {
                     by_id(tally.attribute_id)?,
                     by_id(tally.second_attribute_id)?,
                 ];
-                // A category with no labelled image has nothing to teach, and is not worth a note.
+                // A category with no labelled image is of no use in training, and is not worth a note.
                 if let Some(&category) = self.categories.get(tally.category.as_deref()?) {
                     let answer = DominanceAnswer {
                         category,

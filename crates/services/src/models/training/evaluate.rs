@@ -9,7 +9,7 @@ use learning::{LearnError, evaluation};
 use serde::{Deserialize, Serialize};
 
 use super::{Options, Prepared, Setup, prepare};
-use crate::jobs::{Finished, Job, Watch};
+use crate::jobs::{Finished, Job, ProgressTracker};
 use crate::models::stored::{read_file, write_file};
 use crate::{App, Error, Result};
 
@@ -59,7 +59,7 @@ impl Job for Evaluate {
     const KIND: &'static str = "evaluate";
     type Output = Evaluated;
 
-    async fn run(self, app: &App, study: &Study, watch: &Watch) -> Result<Evaluated> {
+    async fn run(self, app: &App, study: &Study, tracker: &ProgressTracker) -> Result<Evaluated> {
         self.check()?;
         let Prepared {
             images,
@@ -68,9 +68,9 @@ impl Job for Evaluate {
             recipe,
             setup,
             ..
-        } = prepare(app, study, &self.options, watch).await?;
+        } = prepare(app, study, &self.options, tracker).await?;
         let names = setup.attribute_names();
-        let evaluating = watch.compute("Evaluating on held-out folds", move |meter| {
+        let evaluating = tracker.compute("Evaluating on held-out folds", move |meter| {
             let evaluation =
                 evaluation::evaluate(&labels, &names, &inputs, &recipe, self.folds, meter)?;
             let leaders = labels.group_leaders();

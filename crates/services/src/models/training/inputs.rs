@@ -12,7 +12,7 @@ use ndarray::Array2;
 use vision::FeatureKind;
 
 use super::Setup;
-use crate::jobs::Watch;
+use crate::jobs::ProgressTracker;
 use crate::models::features;
 use crate::models::features::Source;
 use crate::setup::vocabulary;
@@ -25,9 +25,9 @@ pub async fn of_images(
     setup: &Setup,
     kinds: &[FeatureKind],
     images: &[Image],
-    watch: &Watch,
+    tracker: &ProgressTracker,
 ) -> Result<Inputs> {
-    let mut inputs = described(app, setup, kinds, Source::Study(images), watch).await?;
+    let mut inputs = described(app, setup, kinds, Source::Study(images), tracker).await?;
     if takes(setup, Route::Imported) {
         inputs.imported_scores = Some(complete_scores(app, study, setup, images).await?);
     }
@@ -43,14 +43,14 @@ pub async fn of_files(
     setup: &Setup,
     kinds: &[FeatureKind],
     files: Vec<(String, Vec<u8>)>,
-    watch: &Watch,
+    tracker: &ProgressTracker,
 ) -> Result<Inputs> {
     if kinds.contains(&FeatureKind::Imported) || takes(setup, Route::Imported) {
         return Err(Error::invalid(
             "This model reads imported numbers, so it cannot score an image from outside the study. \
              Add the image and import its numbers, or train with other features and another ranker.").with_hint(Hint::ChooseRanker));
     }
-    let inputs = described(app, setup, kinds, Source::Files(&files), watch).await?;
+    let inputs = described(app, setup, kinds, Source::Files(&files), tracker).await?;
     Ok(Inputs {
         images: files.len(),
         ..inputs
@@ -62,9 +62,9 @@ async fn described(
     setup: &Setup,
     kinds: &[FeatureKind],
     source: Source<'_>,
-    watch: &Watch,
+    tracker: &ProgressTracker,
 ) -> Result<Inputs> {
-    let on_stage = &|stage: &str| watch.counter(stage);
+    let on_stage = &|stage: &str| tracker.counter(stage);
     let mut inputs = Inputs::default();
     if takes(setup, Route::Stn) {
         inputs.maps = Some(features::maps(app, kinds, source, on_stage).await?);
@@ -93,7 +93,7 @@ pub async fn add_directions(
     attributes: &[Attribute],
     setup: &mut Setup,
     inputs: &mut Inputs,
-    watch: &Watch,
+    tracker: &ProgressTracker,
 ) -> Result<()> {
     let Some(embeddings) = &inputs.embeddings else {
         return Ok(());
@@ -102,7 +102,7 @@ pub async fn add_directions(
         .iter()
         .map(|attribute| attribute.label.clone())
         .collect();
-    let on_stage = &|stage: &str| watch.counter(stage);
+    let on_stage = &|stage: &str| tracker.counter(stage);
     let directions = features::directions(app, study, &words, embeddings, on_stage).await?;
     setup.notes.extend(directions.guessed_noun.map(|noun| {
         format!(

@@ -21,7 +21,7 @@ use sha2::{Digest, Sha256};
 pub use train::Train;
 use vision::FeatureKind;
 
-use crate::jobs::Watch;
+use crate::jobs::ProgressTracker;
 use crate::{App, Error, Result, blocking};
 
 /// With fewer, the inner folds hold too few wins of an attribute to calibrate it.
@@ -130,10 +130,10 @@ pub async fn prepare(
     app: &App,
     study: &Study,
     options: &Options,
-    watch: &Watch,
+    tracker: &ProgressTracker,
 ) -> Result<Prepared> {
     options.check()?;
-    watch.begin("Reading the answers");
+    tracker.begin("Reading the answers");
     let dataset = Dataset::read(app, study).await?;
     if dataset.labels.pairs.is_empty() {
         return Err(Error::invalid(format!(
@@ -165,8 +165,9 @@ pub async fn prepare(
         let warning = "These are few pairs for this vocabulary, so the confidences are rough.";
         setup.notes.push(warning.into());
     }
-    let mut inputs = inputs::of_images(app, study, &setup, &setup.features, &images, watch).await?;
-    inputs::add_directions(app, study, &attributes, &mut setup, &mut inputs, watch).await?;
+    let mut inputs =
+        inputs::of_images(app, study, &setup, &setup.features, &images, tracker).await?;
+    inputs::add_directions(app, study, &attributes, &mut setup, &mut inputs, tracker).await?;
     blocking(move || {
         setup.input_hash = input_hash(&setup, &images, &labels, &inputs);
         Ok(Prepared {

@@ -3,7 +3,7 @@ use learning::Model;
 use serde::{Deserialize, Serialize};
 
 use super::{Options, Prepared, prepare};
-use crate::jobs::{Job, Watch};
+use crate::jobs::{Job, ProgressTracker};
 use crate::models::stored;
 use crate::models::stored::Card;
 use crate::{App, Result};
@@ -16,7 +16,7 @@ impl Job for Train {
     const KIND: &'static str = "train";
     type Output = Card;
 
-    async fn run(self, app: &App, study: &Study, watch: &Watch) -> Result<Card> {
+    async fn run(self, app: &App, study: &Study, tracker: &ProgressTracker) -> Result<Card> {
         let Prepared {
             images,
             labels,
@@ -24,8 +24,8 @@ impl Job for Train {
             recipe,
             setup,
             ..
-        } = prepare(app, study, &self.0, watch).await?;
-        let model = watch
+        } = prepare(app, study, &self.0, tracker).await?;
+        let model = tracker
             .compute("Training", move |meter| {
                 Model::fit(&labels, &inputs, &recipe, meter)
             })

@@ -14,7 +14,7 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use super::{Contents, FORMAT, MANIFEST, VERSION, entry_of, open_any};
-use crate::stored_files::Found;
+use crate::stored_files::FileCheck;
 use crate::{App, Error, Result, stored_files};
 
 /// An earlier backup at `path` is replaced once the new one is whole. Any other file is kept.
@@ -31,14 +31,14 @@ pub async fn write(app: &App, path: &Path, allow_missing: bool) -> Result<Conten
         let folder = path.parent().unwrap_or(Path::new(""));
         let (draft, file) = own.drafts().file_in(folder).map_err(failed)?;
         let zip = ZipWriter::new(BufWriter::new(&file));
-        let contents = Packer { app: &own, path: &path, zip, files: 0 }.pack(allow_missing)?;
+        let contents = BackupWriter { app: &own, path: &path, zip, files: 0 }.pack(allow_missing)?;
         file.sync_all().and_then(|()| draft.rename(&path)).map_err(failed)?;
         Ok(contents)
     })
     .await
 }
 
-struct Packer<'a> {
+struct BackupWriter<'a> {
     app: &'a App,
     /// For messages.
     path: &'a Path,
@@ -46,7 +46,7 @@ struct Packer<'a> {
     files: usize,
 }
 
-impl Packer<'_> {
+impl BackupWriter<'_> {
     fn pack(mut self, allow_missing: bool) -> Result<Contents> {
         let path = self.path;
         let mut transfer = Transfer::outward(&self.app.db)?;
@@ -94,7 +94,7 @@ impl Packer<'_> {
         Ok(contents)
     }
 
-    /// Each is held to its checksum. Returns what is wrong with those that fail.
+    /// Checks each file against its checksum. Returns what is wrong with those that fail.
     fn add_files(&mut self, named: &[NamedFile]) -> Result<Vec<String>> {
         let (storage, mut flaws) = (&self.app.blobs.storage, Vec::new());
         // Studies share the files of the images that they have in common.
@@ -104,9 +104,9 @@ impl Packer<'_> {
             .filter(|file| seen.insert((file.role, &file.hash, &file.folder)))
         {
             match stored_files::read(self.app, file)? {
-                Found::Blob(key, bytes) => self.add(&key, &mut &bytes[..])?,
-                Found::Flaw(flaw) => flaws.push(flaw),
-                Found::Release => {}
+                FileCheck::Blob(key, bytes) => self.add(&key, &mut &bytes[..])?,
+                FileCheck::Flaw(flaw) => flaws.push(flaw),
+                FileCheck::Release => {}
             }
             // What is left of a damaged release is still worth keeping.
             if file.role == FileRole::Release {

@@ -59,7 +59,7 @@ pub async fn bonus(
     let ledger = store::payments::list(&mut conn, study.id).await?;
     drop(conn);
 
-    // A person's first submission stands for them, so that a later one cannot earn the bonus again.
+    // A person's first submission identifies them, so that a later one cannot earn the bonus again.
     let on_prolific = || matched.iter().filter(|row| row.status.is_some());
     let first: HashMap<&str, &str> = on_prolific()
         .rev()

@@ -15,7 +15,7 @@ use serde_json::json;
 use store::Conn;
 use utoipa::ToSchema;
 
-use super::{Status, account, failed, hold_to_budget};
+use super::{Status, account, check_budget, failed};
 use crate::recruiting::links;
 use crate::recruiting::links::LinkRequest;
 use crate::recruiting::platform_calls::recorded;
@@ -51,7 +51,7 @@ pub struct Suggestion {
     pub minutes: i32,
 }
 
-/// Keeps the token once Prolific has accepted it. Returns the account's currency.
+/// Stores the token once Prolific has accepted it. Returns the account's currency.
 pub async fn connect(app: &App, actor: &Actor, study: &Study, token: Secret) -> Result<String> {
     if token.reveal().is_empty() || !token.reveal().bytes().all(|byte| byte.is_ascii_graphic()) {
         return Err(Error::invalid(
@@ -85,7 +85,7 @@ pub async fn suggest(app: &App, study: &Study) -> Result<Suggestion> {
         .remaining
         .seconds_per_batch;
     let settings = &study.settings;
-    // Each participant comes once, so each goes through the way in, at some 1,200 characters a minute.
+    // Each participant comes once, so each reads the onboarding text, at some 1,200 characters a minute.
     let reading = (settings.consent.len() + settings.instructions.len()) as f64 / 1200.0
         + settings.comprehension.len() as f64 / 4.0;
     let places = batches_wanted(&mut app.db.connect().await?, study).await?;
@@ -170,7 +170,7 @@ pub async fn draft(
         budget: request.budget.unwrap_or(cost),
         synced_at: None,
     };
-    hold_to_budget(&mut tx, &recruitment).await?;
+    check_budget(&mut tx, &recruitment).await?;
     store::recruitments::save(&mut tx, &recruitment).await?;
     audit::record(&mut tx, actor, study.id, "prolific.draft", json!(request)).await?;
     tx.commit().await?;

@@ -5,10 +5,10 @@ use domain::study::Study;
 use serde_json::json;
 use store::payments::NewPayment;
 
-use super::{Drafted, Payment, PlatformCall, hold_to_budget};
+use super::{Drafted, Payment, PlatformCall, check_budget};
 use crate::{Actor, App, Error, Result, audit};
 
-/// Puts all the payments in the ledger, or none. Whoever gets them in is the only one to send them.
+/// Enters all the payments in the ledger, or none. Only the caller that entered them sends them.
 pub(super) async fn enter(
     app: &App,
     actor: &Actor,
@@ -28,7 +28,7 @@ pub(super) async fn enter(
     }
     // Approving a place that was paid for spends nothing new, and must never be held up.
     if payments.iter().any(|payment| payment.charge > 0) {
-        hold_to_budget(&mut tx, &recruitment).await?;
+        check_budget(&mut tx, &recruitment).await?;
     }
     let amount = recruitment.money(payments.iter().map(|payment| payment.amount).sum());
     audit::record(
@@ -42,7 +42,7 @@ pub(super) async fn enter(
     Ok(tx.commit().await?)
 }
 
-/// Takes the lead's word on a bonus batch with an unknown outcome. What was not paid can be sent again.
+/// Records the lead's decision on a bonus batch with an unknown outcome. What was not paid can be sent again.
 pub async fn resolve(
     app: &App,
     actor: &Actor,

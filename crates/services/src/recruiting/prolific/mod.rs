@@ -1,7 +1,7 @@
 //! Running a study on Prolific, from its draft to everyone paid.
 //!
-//! Invariant: nothing that costs money happens unconfirmed, beyond the budget, or before it is in
-//! the database; and a bonus that may have been paid is never sent again without the lead's word.
+//! Invariant: nothing that costs money happens unconfirmed, beyond the budget, or before it is in the
+//! database; and a bonus that may have been paid is never sent again unless the lead confirms.
 
 mod approving;
 mod bonuses;
@@ -112,7 +112,7 @@ fn not_drafted() -> Error {
 }
 
 /// Call it under the recruitment's lock, with the new spending already entered.
-async fn hold_to_budget(tx: &mut Conn, recruitment: &Recruitment) -> Result<()> {
+async fn check_budget(tx: &mut Conn, recruitment: &Recruitment) -> Result<()> {
     let committed = recruitment.cost + store::payments::charged(tx, recruitment.study_id).await?;
     if committed > recruitment.budget {
         return Err(Error::conflict(format!(

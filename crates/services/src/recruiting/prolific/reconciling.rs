@@ -1,4 +1,4 @@
-//! Both sides of a study, and each place where they disagree.
+//! Compares our records of a study with Prolific's, and lists each mismatch.
 
 use std::collections::BTreeMap;
 
@@ -17,7 +17,7 @@ use super::drafting::batches_wanted;
 use super::{Payment, recruitment};
 use crate::{App, Result};
 
-/// Fewer times than this make no median worth acting on.
+/// A median of fewer completion times than this is not worth acting on.
 const FEWEST_TIMES: usize = 3;
 
 #[derive(Clone, Debug, Serialize, ToSchema)]

@@ -7,7 +7,7 @@ use domain::text::counted;
 use domain::{settings, word_enum};
 use serde_json::json;
 
-use super::{Drafted, Spending, Status, failed, hold_to_budget, recruitment, syncing};
+use super::{Drafted, Spending, Status, check_budget, failed, recruitment, syncing};
 use crate::recruiting::links;
 use crate::recruiting::platform_calls::recorded;
 use crate::{Actor, App, Error, Result, audit};
@@ -26,7 +26,7 @@ pub async fn publish(app: &App, actor: &Actor, study: &Study, confirm: bool) -> 
             recruitment.status
         )));
     }
-    check_has_a_way_in(app, study, recruitment).await?;
+    check_workers_can_enter(app, study, recruitment).await?;
     let public_url = links::public_url(app).await?;
     if !public_url.starts_with("https://")
         || !drafted
@@ -41,7 +41,7 @@ pub async fn publish(app: &App, actor: &Actor, study: &Study, confirm: bool) -> 
              Give it one, and make the draft again."
         )).with_hint(Hint::SetPublicUrl));
     }
-    hold_to_budget(&mut app.db.connect().await?, recruitment).await?;
+    check_budget(&mut app.db.connect().await?, recruitment).await?;
     let spending = Spending::new(
         format!(
             "publish {} at {} each, with fees and tax",
@@ -83,7 +83,7 @@ pub async fn transition(
         ));
     }
     if transition == Transition::Resume {
-        check_has_a_way_in(app, study, &drafted.recruitment).await?;
+        check_workers_can_enter(app, study, &drafted.recruitment).await?;
     }
     move_to(app, actor, drafted, action, goals).await?;
     // The change stands even if Prolific does not answer again.
@@ -93,7 +93,11 @@ pub async fn transition(
     }
 }
 
-async fn check_has_a_way_in(app: &App, study: &Study, recruitment: &Recruitment) -> Result<()> {
+async fn check_workers_can_enter(
+    app: &App,
+    study: &Study,
+    recruitment: &Recruitment,
+) -> Result<()> {
     if study.state != StudyState::Open {
         return Err(Error::conflict(format!(
             "The study is {} here, so participants would be paid for nothing. Open it first.",
@@ -136,7 +140,7 @@ async fn move_to(
         drafted.api.transition(&drafted.remote, action),
     )
     .await?;
-    // A repeat of a call that did arrive is refused, so the state decides and not the reply.
+    // Prolific refuses a repeat of a call that did arrive, so trust the study's state and not the reply.
     let now = syncing::refresh_study(app, drafted)
         .await?
         .recruitment
@@ -189,7 +193,7 @@ pub async fn add_places(
         ));
     }
     (after.places, after.cost) = (places, cost);
-    hold_to_budget(&mut tx, &after).await?;
+    check_budget(&mut tx, &after).await?;
     store::recruitments::save(&mut tx, &after).await?;
     let detail = json!({ "places": places, "cost": cost });
     audit::record(&mut tx, actor, study.id, "prolific.places", detail.clone()).await?;

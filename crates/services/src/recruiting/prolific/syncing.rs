@@ -32,7 +32,7 @@ pub async fn sync(app: &App, study: &Study) -> Result<Status> {
     super::status(app, study).await
 }
 
-/// Syncs the studies whose turn it is.
+/// Syncs the studies that are due.
 pub async fn poll(app: &App) -> Result<()> {
     let due =
         store::recruitments::claim_due(&mut app.db.connect().await?, app.platforms.poll_seconds)
@@ -46,7 +46,7 @@ pub async fn poll(app: &App) -> Result<()> {
     Ok(())
 }
 
-/// Takes over the status, places and reward that Prolific has now.
+/// Copies the current status, places and reward from Prolific.
 pub(super) async fn refresh_study(app: &App, drafted: Drafted) -> Result<Drafted> {
     let known = &drafted.recruitment;
     let remote = drafted.api.study(&drafted.remote).await.map_err(failed)?;

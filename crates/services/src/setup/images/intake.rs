@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use blobs::{Shelf, Staging};
+use blobs::{BlobKind, Staging};
 use domain::image::NewImage;
 use domain::{image, text};
 use formats::limits::{LARGEST_IMAGE, MIB};
@@ -18,7 +18,7 @@ use walkdir::WalkDir;
 
 use crate::{App, Error, OnProgress, Result, blocking};
 
-/// The unreadable formats are listed too, so that they are named rather than passed over.
+/// Includes unreadable formats, so that such files are reported rather than ignored.
 const IMAGE_EXTENSIONS: [&str; 12] = [
     "jpg", "jpeg", "jfif", "png", "webp", "gif", "bmp", "tif", "tiff", "heic", "heif", "avif",
 ];
@@ -44,7 +44,7 @@ pub struct Duplicate {
 }
 
 impl Intake {
-    /// By their pixels as workers see them, among themselves and with the study's images.
+    /// Compares display copies, among the new images and with the study's.
     pub fn duplicates(&self, existing: &[image::Image]) -> Vec<Duplicate> {
         let known = existing
             .iter()
@@ -115,8 +115,8 @@ pub fn store_file(
         };
     Ok(Ok(NewImage {
         name,
-        original: staging.put(Shelf::Originals, bytes)?,
-        display: staging.put(Shelf::Display, &picture::display_copy(&picture))?,
+        original: staging.put(BlobKind::Originals, bytes)?,
+        display: staging.put(BlobKind::Display, &picture::display_copy(&picture))?,
         width: picture.width() as i32,
         height: picture.height() as i32,
     }))

@@ -5,7 +5,7 @@ mod upload;
 
 use std::collections::HashMap;
 
-use blobs::Shelf;
+use blobs::BlobKind;
 use domain::image::{Image, NewImage};
 use domain::study::Study;
 use domain::{folds, image, text};
@@ -80,7 +80,7 @@ pub async fn display_copy(app: &App, hash: String) -> Result<Vec<u8>> {
     let blobs = app.blobs.clone();
     blocking(move || {
         blobs
-            .get(Shelf::Display, &hash)
+            .get(BlobKind::Display, &hash)
             .map_err(|error| match error.kind() {
                 std::io::ErrorKind::NotFound => Error::not_found("There is no such image."),
                 _ => std::io::Error::new(error.kind(), format!("The workers' copy {hash} cannot be served: {error}. A check of the installation names its image.")).into(),

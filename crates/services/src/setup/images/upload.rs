@@ -113,7 +113,7 @@ impl Queue {
         for (index, name) in images {
             let name = name[wrapper..].to_owned();
             match archive.by_index(index) {
-                // Its stated size is what the limit was held against, so no more is read.
+                // The limit was checked against its stated size, so no more than that is read.
                 Ok(entry) => {
                     let size = entry.size();
                     self.add(name, entry.take(size))?

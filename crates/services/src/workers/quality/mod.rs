@@ -31,14 +31,14 @@ pub struct Record {
     pub answers: usize,
     pub counted: i64,
     pub median_ms: Option<u32>,
-    pub attention: Passes,
-    pub gold: Passes,
-    pub repeats: Passes,
+    pub attention: PassCount,
+    pub gold: PassCount,
+    pub repeats: PassCount,
     pub flags: Vec<Flag>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Passes {
+pub struct PassCount {
     pub passed: usize,
     pub taken: usize,
 }
@@ -63,7 +63,7 @@ pub(crate) async fn worker(app: &App, study: &Study, worker: Worker) -> Result<W
 pub(crate) struct Records(HashMap<WorkerId, Record>);
 
 impl Records {
-    /// Someone who arrived after the count had done nothing by then.
+    /// A worker who arrived after these records were computed gets an empty one.
     fn take(&mut self, worker: Worker) -> WorkerReport {
         WorkerReport {
             work: self.0.remove(&worker.id).unwrap_or_default(),
@@ -74,9 +74,9 @@ impl Records {
 
 impl Statistic for Records {
     const NAME: &str = "workers";
-    type About = ();
+    type Key = ();
 
-    async fn count(snapshot: &mut Conn, study: &Study, (): ()) -> Result<Self> {
+    async fn compute(snapshot: &mut Conn, study: &Study, (): ()) -> Result<Self> {
         let (reader, questions) = Reader::load(snapshot, study).await?;
         let counted =
             HashMap::<_, _>::from_iter(store::worker_answers::counted(snapshot, study.id).await?);
@@ -137,9 +137,9 @@ async fn checks(snapshot: &mut Conn, study: &Study) -> Result<HashMap<WorkerId, 
     Ok(by_worker)
 }
 
-fn passes(work: &WorkerAnswers, kind: CheckKind) -> Passes {
+fn passes(work: &WorkerAnswers, kind: CheckKind) -> PassCount {
     let taken = work.checks.iter().filter(|check| check.kind == kind);
-    Passes {
+    PassCount {
         passed: taken.clone().filter(|check| check.passed).count(),
         taken: taken.count(),
     }

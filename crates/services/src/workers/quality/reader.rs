@@ -1,4 +1,4 @@
-//! Turning stored answers into options by number.
+//! Maps stored answers to option numbers.
 
 use std::collections::HashMap;
 

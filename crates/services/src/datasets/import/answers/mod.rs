@@ -1,23 +1,23 @@
 //! Answers that were collected elsewhere. Each counts, even past its task's judges.
 
-mod gathered;
+mod parsed;
 mod plan;
 mod reader;
-mod storing;
+mod writer;
 
 use domain::dataset::ADDED_COLUMNS;
 use domain::question::Question;
 use domain::study::Study;
 use domain::text::folded;
 use formats::Layout;
-pub(super) use gathered::Gathered;
+pub(super) use parsed::ParsedAnswers;
 use plan::Plan;
 use reader::AnswerReader;
 use store::bulk::Bulk;
-use storing::Storing;
 use tokio::runtime::Handle;
+use writer::PlanWriter;
 
-use super::{Changes, Import, Imported, Known};
+use super::{Changes, Import, Imported, KnownNames};
 use crate::{Actor, App, Result};
 
 pub(super) async fn from_table(
@@ -34,12 +34,12 @@ pub(super) async fn from_table(
         study,
         question,
         request,
-        move |known, gathered, _| {
+        move |known, parsed, _| {
             let table = source.table()?;
             let reader = AnswerReader::new(known, question, &table);
             table.read(|row| {
                 let (answer, worker) = (reader.read(row)?, row.name("worker")?);
-                gathered.add(row.number(), answer, worker, reader.source(row)?);
+                parsed.add(row.number(), answer, worker, reader.source(row)?);
                 Ok(())
             })?;
             let mut layout = table.layout();
@@ -65,7 +65,7 @@ pub(super) async fn import(
     study: &Study,
     question: Question,
     request: &Import,
-    gather: impl FnOnce(&Known, &mut Gathered, &mut Bulk) -> Result<(Vec<String>, Layout)>
+    gather: impl FnOnce(&KnownNames, &mut ParsedAnswers, &mut Bulk) -> Result<(Vec<String>, Layout)>
     + Send
     + 'static,
 ) -> Result<Imported> {
@@ -75,13 +75,13 @@ pub(super) async fn import(
         let known = Handle::current().block_on(async {
             let mut conn = db.connect().await?;
             let study = store::studies::get(&mut conn, study).await?;
-            Known::load(&mut conn, study).await
+            KnownNames::load(&mut conn, study).await
         })?;
         let images = known.images.iter().map(|image| image.id);
-        let mut gathered = Gathered::new(question, bulk.workers()?, images);
-        let (notes, layout) = gather(&known, &mut gathered, &mut bulk)?;
-        let rows = gathered.entries.len();
-        let plan = Plan::make(&mut bulk, &mut gathered, &request.file)?;
+        let mut parsed = ParsedAnswers::new(question, bulk.workers()?, images);
+        let (notes, layout) = gather(&known, &mut parsed, &mut bulk)?;
+        let rows = parsed.entries.len();
+        let plan = Plan::make(&mut bulk, &mut parsed, &request.file)?;
 
         let mut changes = Changes {
             rows,
@@ -95,20 +95,20 @@ pub(super) async fn import(
             "only repeated an earlier one, and a worker counts once on a task",
         );
         changes.note(
-            gathered.erased,
+            parsed.erased,
             "more row",
             "came from workers who were erased, and stayed out",
         );
-        let storing = Storing {
+        let writer = PlanWriter {
             known: &known,
             question,
             request: &request,
-            gathered: &gathered,
+            parsed: &parsed,
             plan: &plan,
         };
-        storing.run(&mut bulk, &mut changes)?;
-        if let Some(afterwards) = gathered.afterwards {
-            afterwards(&mut bulk, &mut changes)?;
+        writer.run(&mut bulk, &mut changes)?;
+        if let Some(before_commit) = parsed.before_commit {
+            before_commit(&mut bulk, &mut changes)?;
         }
         if !request.dry_run {
             bulk.commit(&actor.0, request.audit_detail(&changes))?;

@@ -7,7 +7,7 @@ use domain::ids::TaskId;
 use formats::FileError;
 use store::bulk::Bulk;
 
-use super::gathered::{Entry, Gathered};
+use super::parsed::{Entry, ParsedAnswers};
 use crate::Result;
 
 pub(super) struct Plan {
@@ -15,7 +15,7 @@ pub(super) struct Plan {
     pub tasks: Vec<PlannedTask>,
     /// The new answers, task by task, each task's in the file's order.
     pub answers: Vec<Entry>,
-    /// Rows that say again what an earlier row said.
+    /// Rows that repeat an earlier row.
     pub repeated: usize,
 }
 
@@ -32,14 +32,14 @@ pub(super) struct StoredTask {
     pub blank: bool,
 }
 
-/// What the study says about a row.
+/// How a row compares with the study's stored answers.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Verdict {
+enum RowStatus {
     New,
     NotAnOption,
     Contradicted,
-    /// Even by an answer that a later one replaced, since an earlier export may hold that.
-    Known,
+    /// Includes an answer that a later one replaced, since an earlier export may hold it.
+    AlreadyStored,
 }
 
 impl PlannedTask {
@@ -49,24 +49,24 @@ impl PlannedTask {
 }
 
 impl Plan {
-    pub fn make(bulk: &mut Bulk, gathered: &mut Gathered, file: &str) -> Result<Self> {
-        let mut entries = std::mem::take(&mut gathered.entries);
+    pub fn make(bulk: &mut Bulk, parsed: &mut ParsedAnswers, file: &str) -> Result<Self> {
+        let mut entries = std::mem::take(&mut parsed.entries);
         entries.sort_unstable_by_key(|entry| (entry.task, entry.worker, entry.line));
-        let (verdicts, stored) = compare(bulk, gathered, &entries)?;
+        let (statuses, stored) = compare(bulk, parsed, &entries)?;
 
         let (mut problems, mut repeated) = (FileError::none(file), 0);
-        let (mut verdicts, mut earlier) = (verdicts.into_iter(), None::<Entry>);
+        let (mut statuses, mut earlier) = (statuses.into_iter(), None::<Entry>);
         entries.retain(|entry| {
             let same = |e: &Entry| (e.task, e.worker) == (entry.task, entry.worker);
-            let reason = match (verdicts.next(), earlier.filter(same)) {
+            let reason = match (statuses.next(), earlier.filter(same)) {
                 _ if problems.stopped_at.is_some() => return false,
-                (Some(Verdict::Known), _) => return false,
-                (Some(Verdict::Contradicted), _) => "the study has a different answer to this from this worker, and \
+                (Some(RowStatus::AlreadyStored), _) => return false,
+                (Some(RowStatus::Contradicted), _) => "the study has a different answer to this from this worker, and \
                      answers are never replaced. Remove the row, or give it another worker's name."
                     .to_owned(),
-                (Some(Verdict::NotAnOption), _) => format!(
+                (Some(RowStatus::NotAnOption), _) => format!(
                     "this pair was asked under a vocabulary without {:?}. Remove the row.",
-                    gathered.value(entry)
+                    parsed.value(entry)
                 ),
                 (_, Some(first)) if first.value == entry.value => {
                     repeated += 1;
@@ -106,26 +106,26 @@ impl Plan {
     }
 }
 
-type StoredTasks = HashMap<super::gathered::Key, StoredTask>;
+type StoredTasks = HashMap<super::parsed::Key, StoredTask>;
 
-/// The study's tasks and answers stream past the sorted entries, and only the matches are kept.
+/// Streams the study's tasks and answers against the sorted entries, so only matches are held in memory.
 fn compare(
     bulk: &mut Bulk,
-    gathered: &Gathered,
+    parsed: &ParsedAnswers,
     entries: &[Entry],
-) -> Result<(Vec<Verdict>, StoredTasks)> {
-    let mut verdicts = vec![Verdict::New; entries.len()];
+) -> Result<(Vec<RowStatus>, StoredTasks)> {
+    let mut statuses = vec![RowStatus::New; entries.len()];
     let mut matched: HashMap<TaskId, (Range<usize>, StoredTask)> = HashMap::new();
     bulk.each_task(|task| {
-        let Some(key) = gathered.key(&task.subject) else {
+        let Some(key) = parsed.key(&task.subject) else {
             return;
         };
         let rows = entries.partition_point(|entry| entry.task < key)
             ..entries.partition_point(|entry| entry.task <= key);
         for row in rows.clone() {
-            let is_value = |option: &String| option == gathered.value(&entries[row]);
+            let is_value = |option: &String| option == parsed.value(&entries[row]);
             if !task.options.is_empty() && !task.options.iter().any(is_value) {
-                verdicts[row] = Verdict::NotAnOption;
+                statuses[row] = RowStatus::NotAnOption;
             }
         }
         let stored = StoredTask {
@@ -136,7 +136,7 @@ fn compare(
         matched.extend((!rows.is_empty()).then_some((task.id, (rows, stored))));
     })?;
 
-    let workers = gathered.workers.iter().zip(0..);
+    let workers = parsed.workers.iter().zip(0..);
     let workers: HashMap<_, u32> = workers.filter_map(|(w, n)| Some((w.stored?, n))).collect();
     if !matched.is_empty() {
         bulk.each_answer(|task, worker, value| {
@@ -150,14 +150,14 @@ fn compare(
             };
             let first = rows.start + entries[rows.clone()].partition_point(|e| e.worker < worker);
             for row in (first..rows.end).take_while(|&row| entries[row].worker == worker) {
-                if gathered.value(&entries[row]) == value {
-                    verdicts[row] = Verdict::Known;
-                } else if verdicts[row] != Verdict::Known {
-                    verdicts[row] = Verdict::Contradicted;
+                if parsed.value(&entries[row]) == value {
+                    statuses[row] = RowStatus::AlreadyStored;
+                } else if statuses[row] != RowStatus::AlreadyStored {
+                    statuses[row] = RowStatus::Contradicted;
                 }
             }
         })?;
     }
     let by_key = |(rows, stored): (Range<usize>, _)| (entries[rows.start].task, stored);
-    Ok((verdicts, matched.into_values().map(by_key).collect()))
+    Ok((statuses, matched.into_values().map(by_key).collect()))
 }

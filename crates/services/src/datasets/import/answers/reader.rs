@@ -1,4 +1,5 @@
-//! Finding what the cells of a file of answers name. Each question says what its row means.
+//! Resolves the cells of a file of answers to images, attributes and options. Each question
+//! interprets its own rows.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -12,12 +13,12 @@ use domain::worker::Source;
 use formats::{Names, Row, Table};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::datasets::import::Known;
+use crate::datasets::import::KnownNames;
 
 const LONGEST_TEXT: usize = 2_000;
 
 pub(super) struct AnswerReader<'a> {
-    known: &'a Known,
+    known: &'a KnownNames,
     question: Question,
     categories: Names<&'a str>,
     words: HashMap<&'static str, WordColumn>,
@@ -31,7 +32,7 @@ struct WordColumn {
 }
 
 impl<'a> AnswerReader<'a> {
-    pub fn new(known: &'a Known, question: Question, table: &Table) -> Self {
+    pub fn new(known: &'a KnownNames, question: Question, table: &Table) -> Self {
         let file = &question.spec().file;
         let word_column = |words: &Words| {
             let mut names = Names::new(
@@ -75,7 +76,7 @@ impl<'a> AnswerReader<'a> {
         self.question.kind().read_row(&Cells { reader: self, row })
     }
 
-    /// What the row says produced it.
+    /// The source that the row states for its answer.
     pub fn source(&self, row: &Row) -> Result<Option<Source>, String> {
         match &self.sources {
             Some((position, names)) if !row.at(*position).is_empty() => {

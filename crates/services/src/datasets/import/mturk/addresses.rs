@@ -82,7 +82,7 @@ impl<'a> Addresses<'a> {
         }
     }
 
-    /// The first reading of the text that ends in a known file name. S3 writes a space as `+`.
+    /// The first decoding of the text that ends in a known file name. S3 writes a space as `+`.
     fn path(&self, text: &str) -> Option<String> {
         let bare = text.split(['?', '#']).next().unwrap_or_default();
         let without_host = |address: &str| match address.split_once("://") {

@@ -1,4 +1,4 @@
-//! Hands the votes that should count to the votes import, and finds the answers that they became.
+//! Passes the votes that should count to the answers import, and links assignments to the stored answers.
 
 use domain::mturk::Status;
 use domain::task::Subject;
@@ -10,12 +10,12 @@ use store::bulk::Bulk;
 use super::votes::Vote;
 use super::{Entry, Reviews, workers};
 use crate::Result;
-use crate::datasets::import::answers::Gathered;
+use crate::datasets::import::answers::ParsedAnswers;
 
 /// Two HITs may show one pair, and MTurk lets a worker do both. Their first vote stands.
 pub(super) fn gather(
     bulk: &mut Bulk,
-    gathered: &mut Gathered,
+    parsed: &mut ParsedAnswers,
     results: &Results,
     votes: &[Vec<Vote>],
     notes: &mut Vec<String>,
@@ -35,7 +35,7 @@ pub(super) fn gather(
             let earlier = earlier.or_insert_with(|| vec![(attribute.clone(), None)]);
             if earlier.iter().any(|(earlier, _)| earlier == attribute) {
                 let answer = (Subject::pair(pair.0, pair.1), attribute.clone());
-                gathered.add(assignment.row, answer, worker.clone(), Some(Source::Human));
+                parsed.add(assignment.row, answer, worker.clone(), Some(Source::Human));
             } else {
                 second_thoughts.push(assignment.row);
             }

@@ -51,7 +51,7 @@ impl Finder<'_> {
             .collect())
     }
 
-    /// Forms often send their inputs back, so answers are looked at only if the inputs will not do.
+    /// Forms often echo their inputs, so answer columns are tried only if the input columns do not fit.
     fn guess_images(&self) -> Result<[usize; 2], String> {
         let holds = |column, is: &dyn Fn(&str) -> bool| {
             self.results.assignments.iter().any(|a| is(a.field(column)))
@@ -83,7 +83,8 @@ impl Finder<'_> {
         }
     }
 
-    /// A comment may happen to be an attribute, so a rival needs half as many rows as the best.
+    /// A comment may happen to name an attribute, so another column competes only with half as many
+    /// matching rows as the best.
     fn guess_answer(&self) -> Result<AnswerColumns, String> {
         let groups = self.groups();
         let is_single = |&c: &usize| self.is_answer(c) && !groups.iter().any(|group| group.uses(c));
@@ -128,7 +129,7 @@ impl Finder<'_> {
         }
     }
 
-    /// Columns such as `Answer.tall.on` or `Answer.difference.tall`, by what stands before the option.
+    /// Columns such as `Answer.tall.on` or `Answer.difference.tall`, grouped by the prefix before the option.
     fn groups(&self) -> Vec<AnswerColumns> {
         let mut groups: Vec<(&str, Vec<(usize, String)>)> = Vec::new();
         for (column, name) in self.results.columns.iter().enumerate() {

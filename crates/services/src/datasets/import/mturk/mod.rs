@@ -22,8 +22,8 @@ use formats::mturk::Results;
 use reviews::Reviews;
 use store::bulk::Bulk;
 
-use super::answers::{self, Gathered};
-use super::{Changes, Import, Imported, Known};
+use super::answers::{self, ParsedAnswers};
+use super::{Changes, Import, Imported, KnownNames};
 use crate::{Actor, App, Result};
 
 /// One row of the import's report: a vote, or an assignment that holds none.
@@ -39,16 +39,16 @@ pub(super) async fn import(
     request: &Import,
 ) -> Result<Imported> {
     let source = request.clone();
-    let gather = move |known: &Known, gathered: &mut Gathered, bulk: &mut Bulk| {
-        gather(&source, known, gathered, bulk)
+    let gather = move |known: &KnownNames, parsed: &mut ParsedAnswers, bulk: &mut Bulk| {
+        gather(&source, known, parsed, bulk)
     };
     answers::import(app, actor, study, Question::Prominence, request, gather).await
 }
 
 fn gather(
     request: &Import,
-    known: &Known,
-    gathered: &mut Gathered,
+    known: &KnownNames,
+    parsed: &mut ParsedAnswers,
     bulk: &mut Bulk,
 ) -> Result<(Vec<String>, Layout)> {
     let mut results = Results::read(&request.file, request.content.input())?;
@@ -68,7 +68,7 @@ fn gather(
     if let Some(code) = hosted::code_column(&results).filter(|_| may_be_ours) {
         layout.ignored_columns.clear();
         let entries = hosted::reconcile(bulk, &results, code, &mut reviews, &mut notes)?;
-        gathered.afterwards = Some(Box::new(move |bulk, changes| {
+        parsed.before_commit = Some(Box::new(move |bulk, changes| {
             conclude(bulk, &reviews, &entries, changes)
         }));
     } else {
@@ -76,8 +76,8 @@ fn gather(
         layout.ignored_columns = reading.unused_columns;
         notes.extend(reading.understood);
         let votes = reading.votes;
-        counting::gather(bulk, gathered, &results, &votes, &mut notes)?;
-        gathered.afterwards = Some(Box::new(move |bulk, changes| {
+        counting::gather(bulk, parsed, &results, &votes, &mut notes)?;
+        parsed.before_commit = Some(Box::new(move |bulk, changes| {
             let entries = counting::link(bulk, &results, &votes, &mut reviews)?;
             conclude(bulk, &reviews, &entries, changes)
         }));

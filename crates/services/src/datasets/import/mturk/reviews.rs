@@ -1,4 +1,4 @@
-//! What the study has been told about each assignment, so that files can come in any order.
+//! Each assignment's stored review status, so that files can be imported in any order.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 

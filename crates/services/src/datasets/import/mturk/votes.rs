@@ -1,4 +1,4 @@
-//! Reads the votes out of HITs that a form of the lead's own asked.
+//! Reads the votes from HITs that used the lead's own form.
 
 use domain::hint::Hint;
 use domain::ids::ImageId;
@@ -10,7 +10,7 @@ use formats::mturk::{Assignment, Results};
 use super::addresses::Addresses;
 use super::columns::{MturkColumns, PairColumns};
 use super::finder::Finder;
-use crate::datasets::import::Known;
+use crate::datasets::import::KnownNames;
 
 pub(super) struct Vote {
     /// The smaller id first, as a task has them.
@@ -18,8 +18,8 @@ pub(super) struct Vote {
     pub attribute: String,
 }
 
-pub(super) struct Reading {
-    /// For each assignment. Rejected work has the votes that could be made out.
+pub(super) struct ParsedVotes {
+    /// For each assignment. Rejected work has only the votes that could be read.
     pub votes: Vec<Vec<Vote>>,
     /// A sentence on which columns were read.
     pub understood: Option<String>,
@@ -29,8 +29,8 @@ pub(super) struct Reading {
 pub(super) fn read(
     results: &Results,
     named: &MturkColumns,
-    known: &Known,
-) -> Result<Reading, FileError> {
+    known: &KnownNames,
+) -> Result<ParsedVotes, FileError> {
     let addresses = Addresses::new(&known.images);
     let finder = Finder {
         results,
@@ -80,7 +80,7 @@ pub(super) fn read(
         .iter()
         .enumerate()
         .filter(|(column, _)| !is_used(*column));
-    Ok(Reading {
+    Ok(ParsedVotes {
         votes,
         understood: (!columns.is_empty())
             .then(|| format!("Took the {}.", described.join("; the "))),
@@ -89,7 +89,7 @@ pub(super) fn read(
 }
 
 struct Reader<'a> {
-    known: &'a Known,
+    known: &'a KnownNames,
     addresses: Addresses<'a>,
 }
 

@@ -10,17 +10,17 @@ use ring::digest::{Context, SHA256};
 
 use super::ExportedFile;
 
-/// It keeps its first error for [`Sheet::finish`], as rows come in a stream. Files are made at
+/// Rows come in a stream, so the first error is held until [`OutputTable::finish`]. Files are created at
 /// the first row.
-pub struct Sheet {
+pub struct OutputTable {
     folder: PathBuf,
     names: Vec<(String, Format)>,
     columns: Vec<Column>,
-    writers: io::Result<Vec<TableWriter<Hashed<File>>>>,
+    writers: io::Result<Vec<TableWriter<HashingWriter<File>>>>,
     rows: usize,
 }
 
-impl Sheet {
+impl OutputTable {
     pub(super) fn new(folder: &Path, stem: &str, formats: &[Format], columns: Vec<Column>) -> Self {
         let name = |&format: &Format| (format!("{stem}.{format}"), format);
         Self {
@@ -32,7 +32,7 @@ impl Sheet {
         }
     }
 
-    /// Has it written even with no rows, for scripts that rely on its being there.
+    /// Writes the table even with no rows, for scripts that expect the file.
     pub fn always(mut self) -> Self {
         self.open();
         self
@@ -48,7 +48,7 @@ impl Sheet {
     }
 
     pub(super) fn finish(self) -> io::Result<Vec<(String, ExportedFile)>> {
-        let finish = |(writer, (name, _)): (TableWriter<Hashed<File>>, _)| {
+        let finish = |(writer, (name, _)): (TableWriter<HashingWriter<File>>, _)| {
             let file = ExportedFile {
                 rows: Some(self.rows),
                 columns: self.columns.clone(),
@@ -67,7 +67,7 @@ impl Sheet {
         if self.writers.as_ref().is_ok_and(Vec::is_empty) {
             let open = |(name, format): &(String, Format)| {
                 TableWriter::new(
-                    Hashed::create(&self.folder.join(name))?,
+                    HashingWriter::create(&self.folder.join(name))?,
                     *format,
                     &self.columns,
                 )
@@ -77,22 +77,22 @@ impl Sheet {
     }
 }
 
-/// Takes the checksum of what passes through, which saves reading it again.
-pub struct Hashed<W> {
+/// Computes the checksum while writing, which saves reading the file again.
+pub struct HashingWriter<W> {
     out: W,
     /// Twice as fast as `sha2` on a processor without SHA instructions.
     hasher: Context,
     bytes: u64,
 }
 
-impl Hashed<File> {
+impl HashingWriter<File> {
     pub fn create(path: &Path) -> io::Result<Self> {
         fs::create_dir_all(path.parent().unwrap_or(path))?;
         Ok(Self::new(File::create_new(path)?))
     }
 }
 
-impl<W> Hashed<W> {
+impl<W> HashingWriter<W> {
     pub fn new(out: W) -> Self {
         Self {
             out,
@@ -111,7 +111,7 @@ impl<W> Hashed<W> {
     }
 }
 
-impl<W: Write> Write for Hashed<W> {
+impl<W: Write> Write for HashingWriter<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let written = self.out.write(bytes)?;
         self.hasher.update(&bytes[..written]);

@@ -9,22 +9,22 @@ use domain::text::counted;
 use domain::worker::Source;
 use store::bulk::{Bulk, FreePlaces, NewAnswer};
 
-use super::gathered::{Entry, Gathered};
+use super::parsed::{Entry, ParsedAnswers};
 use super::plan::{Plan, PlannedTask};
 use crate::Result;
-use crate::datasets::import::{Changes, Import, Known};
+use crate::datasets::import::{Changes, Import, KnownNames};
 
 const TASKS_AT_ONCE: usize = 5_000;
 
-pub(super) struct Storing<'a> {
-    pub known: &'a Known,
+pub(super) struct PlanWriter<'a> {
+    pub known: &'a KnownNames,
     pub question: Question,
     pub request: &'a Import,
-    pub gathered: &'a Gathered,
+    pub parsed: &'a ParsedAnswers,
     pub plan: &'a Plan,
 }
 
-impl Storing<'_> {
+impl PlanWriter<'_> {
     pub fn run(&self, bulk: &mut Bulk, changes: &mut Changes) -> Result<()> {
         let (workers, excluded) = self.store_workers(bulk, changes)?;
         let stored = self.plan.tasks.iter().filter_map(|task| task.stored);
@@ -62,7 +62,7 @@ impl Storing<'_> {
                     answers.push(NewAnswer {
                         task: id,
                         worker,
-                        value: self.gathered.value(entry),
+                        value: self.parsed.value(entry),
                         slot: (counts && places.is_some()).then_some(answered),
                     });
                 }
@@ -100,11 +100,11 @@ impl Storing<'_> {
 
     fn new_task(&self, task: &PlannedTask, withdrawn: &HashSet<ImageId>) -> NewTask {
         let (answers, vocabulary) = (self.answers(task), &self.known.vocabulary);
-        let (subject, spec) = (self.gathered.subject(answers[0].task), self.question.spec());
+        let (subject, spec) = (self.parsed.subject(answers[0].task), self.question.spec());
         let mut options = self.question.kind().options(&subject, vocabulary);
         let mut judges = self.known.study.settings.judges_for(self.question);
         if spec.options == Options::Vocabulary {
-            let is_chosen = |name: &str| answers.iter().any(|a| self.gathered.value(a) == name);
+            let is_chosen = |name: &str| answers.iter().any(|a| self.parsed.value(a) == name);
             let retired = vocabulary
                 .0
                 .iter()
@@ -134,7 +134,7 @@ impl Storing<'_> {
         changes: &mut Changes,
     ) -> Result<(HashMap<u32, WorkerId>, HashSet<WorkerId>)> {
         let stated = self.request.source;
-        let mentioned = || (0..).zip(&self.gathered.workers).filter(|(_, w)| w.in_file);
+        let mentioned = || (0..).zip(&self.parsed.workers).filter(|(_, w)| w.in_file);
         let existing = Vec::from_iter(mentioned().filter_map(|(_, worker)| worker.stored));
         if let Some(source) = stated {
             let corrected = bulk.set_source(&existing, source)?;

@@ -18,11 +18,11 @@ use store::Conn;
 use super::manifest::SplitSource;
 use crate::Result;
 
-pub(super) struct Roster {
+pub(super) struct Lookups {
     pub study: Study,
     pub vocabulary: Vocabulary,
     pub images: Vec<Image>,
-    /// Each image's.
+    /// Each image's split.
     pub splits: Vec<Split>,
     pub split_source: SplitSource,
     /// Each worker's pseudonym, and what produced their answers.
@@ -30,7 +30,7 @@ pub(super) struct Roster {
     positions: HashMap<ImageId, usize>,
 }
 
-impl Roster {
+impl Lookups {
     pub async fn load(conn: &mut Conn, study: Study) -> Result<Self> {
         let images = store::exports::images(conn, study.id).await?;
         let positions: HashMap<_, _> = images.iter().map(|image| image.id).zip(0..).collect();

@@ -4,10 +4,10 @@ use learning::{LearnError, Meter, Progress};
 
 use crate::{Error, OnProgress, Result, blocking};
 
-/// Where long work reports its stage and progress, and learns that it was cancelled. Clones share
-/// it. Work that nobody watches can take the default.
+/// Carries long work's stage and progress out, and cancellation in. Clones share their state. Use the
+/// default where nobody reads the progress.
 #[derive(Clone, Default)]
-pub struct Watch(Arc<Mutex<Stage>>);
+pub struct ProgressTracker(Arc<Mutex<Stage>>);
 
 #[derive(Default)]
 struct Stage {
@@ -15,7 +15,7 @@ struct Stage {
     progress: Arc<Progress>,
 }
 
-impl Watch {
+impl ProgressTracker {
     /// Begins a stage whose steps are counted.
     pub fn counter(&self, stage: impl Into<String>) -> OnProgress {
         let progress = self.begin(stage);

@@ -11,9 +11,9 @@ use store::bulk::{Bulk, StoredWorker};
 use crate::Result;
 use crate::datasets::import::Changes;
 
-type Afterwards = Box<dyn FnOnce(&mut Bulk, &mut Changes) -> Result<()>>;
+type BeforeCommit = Box<dyn FnOnce(&mut Bulk, &mut Changes) -> Result<()>>;
 
-/// A task: its two images, and all else that it is about.
+/// Identifies a task: its two images, and the number of its topic.
 pub(super) type Key = [u32; 3];
 
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ pub(super) struct Entry {
     pub line: u32,
 }
 
-pub(super) struct Mentioned {
+pub(super) struct WorkerEntry {
     pub name: String,
     pub stored: Option<WorkerId>,
     pub source: Option<Source>,
@@ -33,15 +33,15 @@ pub(super) struct Mentioned {
 }
 
 #[derive(Default)]
-pub struct Gathered {
+pub struct ParsedAnswers {
     pub(super) entries: Vec<Entry>,
     /// The study's workers, and then those that only the file has.
-    pub(super) workers: Vec<Mentioned>,
+    pub(super) workers: Vec<WorkerEntry>,
     pub(super) values: Vec<String>,
     /// Rows that were left out because their worker was erased.
     pub(super) erased: usize,
-    /// What else the import does, once the answers are stored and before they are committed.
-    pub afterwards: Option<Afterwards>,
+    /// Further work of the import, run after the answers are stored and before the commit.
+    pub before_commit: Option<BeforeCommit>,
     question: Question,
     images: Vec<Option<ImageId>>,
     /// Subjects without their images.
@@ -52,7 +52,7 @@ pub struct Gathered {
     topic_numbers: HashMap<Subject, u32>,
 }
 
-impl Gathered {
+impl ParsedAnswers {
     pub(super) fn new(
         question: Question,
         stored: Vec<StoredWorker>,
@@ -65,12 +65,12 @@ impl Gathered {
         };
         new.image_numbers = new.images.iter().copied().zip(0..).collect();
         for (worker, number) in stored.into_iter().zip(0..) {
-            // A pseudonym is ours, so it wins over a name that looks like one.
+            // We issue the pseudonyms, so one wins over a name that looks like it.
             if let Some(name) = worker.imported_as {
                 new.worker_numbers.entry(name).or_insert(number);
             }
             new.worker_numbers.insert(worker.pseudonym.clone(), number);
-            new.workers.push(Mentioned {
+            new.workers.push(WorkerEntry {
                 name: worker.pseudonym,
                 stored: Some(worker.id),
                 source: None,
@@ -90,7 +90,7 @@ impl Gathered {
         source: Option<Source>,
     ) {
         let worker = *(self.worker_numbers.entry(worker)).or_insert_with_key(|name| {
-            self.workers.push(Mentioned {
+            self.workers.push(WorkerEntry {
                 name: name.clone(),
                 stored: None,
                 source,
@@ -145,7 +145,7 @@ impl Gathered {
     }
 }
 
-/// All that tells tasks apart besides their images.
+/// The subject without its images.
 fn topic(question: Question, subject: &Subject) -> Subject {
     question.kind().identity(Subject {
         left: None,

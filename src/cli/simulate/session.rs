@@ -1,4 +1,4 @@
-//! One simulated worker's way through consent, practice and batches.
+//! One simulated worker going through consent, practice and batches.
 
 use domain::assignment::{AssignmentState, Outcome};
 use domain::seed;
@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use services::{Error, Result};
 use simulation::crowd::{Behaviour, Reply, Shown, Worker};
 
-use super::{Plan, Route, Site};
+use super::{Plan, Route, WorkerApi};
 
-pub struct Shift<'a> {
+pub struct WorkerSession<'a> {
     pub record: Record,
     worker: Worker,
     plan: &'a Plan,
@@ -86,9 +86,9 @@ struct Receipt {
 }
 
 /// Consent and two tries at the check take three steps; the rest allow for edits meanwhile.
-const MOST_STEPS_IN: usize = 6;
+const MOST_ONBOARDING_STEPS: usize = 6;
 
-impl<'a> Shift<'a> {
+impl<'a> WorkerSession<'a> {
     /// The id tells the behaviour, so that a lead can compare it with the flags.
     pub fn new(worker: Worker, number: usize, plan: &'a Plan) -> Self {
         let behaviour = worker.behaviour;
@@ -108,19 +108,19 @@ impl<'a> Shift<'a> {
         }
     }
 
-    pub fn is_on(&self) -> bool {
+    pub fn is_active(&self) -> bool {
         matches!(self.record.status, Status::Working | Status::Waiting)
     }
 
     /// Asks for a batch, and does it if there is one.
-    pub async fn take_turn(&mut self, site: &impl Site) -> Result<()> {
-        let assignment = self.enter(site).await?;
+    pub async fn take_turn(&mut self, api: &impl WorkerApi) -> Result<()> {
+        let assignment = self.enter(api).await?;
         let failed = assignment
             .receipt
             .as_ref()
             .is_some_and(|r| r.outcome == Outcome::FailedCheck);
         self.record.status = match assignment.state {
-            AssignmentState::Working => self.do_batch(site, &assignment).await?,
+            AssignmentState::Working => self.do_batch(api, &assignment).await?,
             AssignmentState::AllLeased => {
                 self.waiting = Some(assignment.token);
                 Status::Waiting
@@ -132,11 +132,11 @@ impl<'a> Shift<'a> {
         Ok(())
     }
 
-    async fn enter(&mut self, site: &impl Site) -> Result<Assignment> {
+    async fn enter(&mut self, api: &impl WorkerApi) -> Result<Assignment> {
         let mut assignment = read(match self.waiting.take() {
-            Some(token) => site.call(Route::Current, &token, Value::Null).await?,
+            Some(token) => api.call(Route::Current, &token, Value::Null).await?,
             None => {
-                site.call(
+                api.call(
                     Route::Start,
                     "",
                     json!({ "worker": self.record.worker, "simulated": true }),
@@ -144,7 +144,7 @@ impl<'a> Shift<'a> {
                 .await?
             }
         })?;
-        for _ in 0..MOST_STEPS_IN {
+        for _ in 0..MOST_ONBOARDING_STEPS {
             let (route, body) = match (&assignment.consent, &assignment.practice) {
                 (Some(consent), _) => (
                     Route::Consent,
@@ -152,17 +152,17 @@ impl<'a> Shift<'a> {
                 ),
                 (_, Some(practice)) => (
                     Route::Practice,
-                    json!({ "attempt": practice.attempt, "answers": self.comprehend(practice) }),
+                    json!({ "attempt": practice.attempt, "answers": self.comprehension_answers(practice) }),
                 ),
                 (None, None) => break,
             };
-            assignment = read(site.call(route, &assignment.token, body).await?)?;
+            assignment = read(api.call(route, &assignment.token, body).await?)?;
         }
         Ok(assignment)
     }
 
-    /// Those who try give the answers that they were told. All else is a guess.
-    fn comprehend<'p>(&self, practice: &'p Practice) -> Vec<Option<&'p String>> {
+    /// Honest workers give the answers that they were told. Every other answer is a guess.
+    fn comprehension_answers<'p>(&self, practice: &'p Practice) -> Vec<Option<&'p String>> {
         let mut rng = seed::rng(practice.attempt as u64, &self.record.worker);
         let known =
             |option: &&String| self.worker.behaviour.tries() && self.plan.knows.contains(option);
@@ -177,17 +177,17 @@ impl<'a> Shift<'a> {
             .collect()
     }
 
-    async fn do_batch(&mut self, site: &impl Site, assignment: &Assignment) -> Result<Status> {
+    async fn do_batch(&mut self, api: &impl WorkerApi, assignment: &Assignment) -> Result<Status> {
         let stamina = self.worker.stamina(assignment.tasks.len());
         for task in &assignment.tasks[..stamina] {
-            let mut looks = Vec::new();
+            let mut appearances = Vec::new();
             for image in &task.images {
-                looks.push(site.look(image).await?);
+                appearances.push(api.appearance(image).await?);
             }
             let shown = Shown {
                 question: &task.question,
                 prompt: &task.prompt,
-                images: looks.iter().collect(),
+                images: appearances.iter().collect(),
                 options: task
                     .options
                     .iter()
@@ -199,13 +199,13 @@ impl<'a> Shift<'a> {
                 Reply::Typed(text) => text,
             };
             let body = json!({ "task": task.id, "answer": answer, "elapsed_ms": self.worker.elapsed_ms() });
-            site.call(Route::Answer, &assignment.token, body).await?;
+            api.call(Route::Answer, &assignment.token, body).await?;
             self.record.answers += 1;
         }
         if stamina < assignment.tasks.len() {
             return Ok(Status::Left);
         }
-        site.call(Route::Finish, &assignment.token, json!({}))
+        api.call(Route::Finish, &assignment.token, json!({}))
             .await?;
         self.record.batches += 1;
         Ok(if Some(self.record.batches) == self.plan.batches {
