@@ -314,7 +314,10 @@ async fn the_database_itself_refuses_what_no_route_should_do() {
             "among its task's options",
         ),
         ("UPDATE answers SET value = 'shiny'", "append-only"),
-        ("DELETE FROM answers", "append-only"),
+        (
+            "WITH freed AS (DELETE FROM places) DELETE FROM answers",
+            "append-only",
+        ),
         (
             "UPDATE places SET value = 'shiny' WHERE answer_id IS NOT NULL",
             "must match its answer",

@@ -13,8 +13,9 @@ const TASKS: usize = 8;
 
 /// The study "s" with tasks of one question. Only five of its images have a category so far.
 struct Study {
-    project: Project,
+    /// Dropped first, so that it does not outlive its database.
     server: Server,
+    project: Project,
 }
 
 /// A task as a worker saw it.
@@ -41,7 +42,7 @@ impl Study {
             ));
         }
         let server = project.serve("--no-rate-limit");
-        Self { project, server }
+        Self { server, project }
     }
 
     /// A new worker chooses each task's last option.

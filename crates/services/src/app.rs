@@ -1,5 +1,6 @@
 //! Opening a data folder and its database.
 
+use std::any::Any;
 use std::fs::{self, DirBuilder};
 use std::io::ErrorKind;
 use std::os::unix::fs::DirBuilderExt;
@@ -146,9 +147,12 @@ impl App {
 pub async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    tokio::task::spawn_blocking(work)
-        .await
-        .map_err(|panic| Error::internal(panic.to_string()))?
+    // With the types erased, tokio's task code is compiled once and not for every caller.
+    type Work = Box<dyn FnOnce() -> Box<dyn Any + Send> + Send>;
+    let work: Work = Box::new(|| Box::new(work()));
+    let done = tokio::task::spawn_blocking(work).await;
+    let result = done.map_err(|panic| Error::internal(panic.to_string()))?;
+    *result.downcast().expect("it is what the work returned")
 }
 
 fn open_data_folder(path: &Path) -> Result<PathBuf> {

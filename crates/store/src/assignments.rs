@@ -9,6 +9,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::prelude::*;
+use crate::prepared::Prepared;
 use crate::schema::{answers, assignments, workers};
 
 #[derive(Queryable, QueryableByName, Selectable)]
@@ -53,16 +54,15 @@ pub async fn enrol(
     arrival: &Arrival,
     source: Source,
 ) -> Result<Assignment> {
-    let row: AssignmentRow = sql_query(include_str!("sql/enrol.sql"))
+    let query = sql_query(include_str!("sql/enrol.sql"))
         .bind::<sql_types::BigInt, _>(link.study_id)
         .bind::<sql_types::BigInt, _>(link.id)
         .bind::<sql_types::Text, _>(link.worker_scope())
         .bind::<sql_types::Text, _>(&arrival.worker)
         .bind::<sql_types::Text, _>(source)
         .bind::<sql_types::Nullable<sql_types::Text>, _>(&arrival.assignment)
-        .bind::<sql_types::Nullable<sql_types::Text>, _>(&arrival.return_url)
-        .get_result(conn)
-        .await?;
+        .bind::<sql_types::Nullable<sql_types::Text>, _>(&arrival.return_url);
+    let row: AssignmentRow = Prepared(query).get_result(conn).await?;
     Ok(row.into())
 }
 
@@ -95,7 +95,7 @@ pub async fn start_lease(
                 .eq(functions::seconds_from_now(idle_seconds.map(f64::from))),
         ))
         .returning(AssignmentRow::as_returning());
-    Ok(update.get_result(conn).await?.into())
+    Ok(Prepared(update).get_result(conn).await?.into())
 }
 
 /// The link's leases that have no answer yet. Others who ask wait until this transaction ends.
@@ -125,7 +125,7 @@ pub async fn finish(conn: &mut Conn, id: AssignmentId, outcome: Outcome) -> Resu
             assignments::released.eq(true),
         ))
         .returning(AssignmentRow::as_returning());
-    Ok(update.get_result(conn).await?.into())
+    Ok(Prepared(update).get_result(conn).await?.into())
 }
 
 pub async fn set_feedback(conn: &mut Conn, id: AssignmentId, text: &str) -> Result<usize> {

@@ -38,6 +38,7 @@ pub mod migrations;
 pub mod payments;
 pub mod places;
 mod prelude;
+mod prepared;
 pub mod recruitments;
 pub mod releases;
 #[rustfmt::skip]

@@ -10,6 +10,7 @@ use sql_types::{Array, BigInt, Bool, Integer, Nullable, Text};
 use utoipa::ToSchema;
 
 use crate::prelude::*;
+use crate::prepared::Prepared;
 use crate::schema::{due_leases, places};
 
 /// The caller shares the collection lock, and holds the locks on the assignment and its worker.
@@ -67,12 +68,11 @@ pub struct Availability {
 }
 
 pub async fn availability(conn: &mut Conn, link: &Link, worker: WorkerId) -> Result<Availability> {
-    Ok(sql_query(include_str!("sql/availability.sql"))
+    let query = sql_query(include_str!("sql/availability.sql"))
         .bind::<BigInt, _>(link.study_id)
         .bind::<Array<Text>, _>(link.questions())
-        .bind::<BigInt, _>(worker)
-        .get_result(conn)
-        .await?)
+        .bind::<BigInt, _>(worker);
+    Ok(Prepared(query).get_result(conn).await?)
 }
 
 pub async fn unanswered(conn: &mut Conn, task: TaskId) -> Result<i64> {

@@ -7,6 +7,7 @@ use domain::showing::{Role, Showing};
 use domain::task::Task;
 
 use crate::prelude::*;
+use crate::prepared::Prepared;
 use crate::schema::{answers, assignments, reports, showings, tasks};
 use crate::tasks::TaskRow;
 
@@ -69,13 +70,12 @@ pub async fn insert(
     assignment: AssignmentId,
     showings: &[Showing],
 ) -> Result<usize> {
-    Ok(sql_query(include_str!("sql/insert_showings.sql"))
+    let insertion = sql_query(include_str!("sql/insert_showings.sql"))
         .bind::<sql_types::BigInt, _>(assignment)
         .bind::<sql_types::Text, _>(
             serde_json::to_string(showings).expect("showings are plain data"),
-        )
-        .execute(conn)
-        .await?)
+        );
+    Ok(Prepared(insertion).execute(conn).await?)
 }
 
 /// How many tasks are still in the assignment, and how many of those have no answer.

@@ -38,7 +38,7 @@ fn an_export_has_every_answer_as_it_was_meant() {
     );
     assert_eq!(
         rows("preferences"),
-        "#1,#0,W,Left is taller.,Left is duller.,baseline,model,model,,,1,validation\n"
+        "#1,#0,W,Left is taller.,Left is duller.,baseline,model,model,,,1,validation,\n"
     );
     assert_eq!(
         rows("soft_labels"),

@@ -49,12 +49,15 @@ pub(super) fn read(bytes: &[u8], budget: &UnpackBudget) -> Result<Matrix, String
 
 /// The header, and the bytes after it.
 fn header(bytes: &[u8]) -> Result<(NpyHeader, &[u8]), String> {
-    let line = bytes
-        .iter()
-        .skip(PREAMBLE)
-        .take(10_000)
-        .position(|&byte| byte == b'\n');
-    let (header, data) = bytes.split_at(PREAMBLE + 1 + line.ok_or_else(|| broken("no header"))?);
+    // The parser would allocate whatever length the file claims.
+    let end = match *bytes.get(MAGIC.len()..PREAMBLE).unwrap_or_default() {
+        [1, _, low, high, ..] => 10 + usize::from(u16::from_le_bytes([low, high])),
+        [_, _, low, high, 0, 0] => 12 + usize::from(u16::from_le_bytes([low, high])),
+        _ => usize::MAX,
+    };
+    let (header, data) = bytes
+        .split_at_checked(end.max(PREAMBLE))
+        .ok_or_else(|| broken("no header"))?;
     // The parser's time doubles with each nested bracket, and plain numbers need only two.
     if header[PREAMBLE..]
         .iter()

@@ -7,8 +7,8 @@ use domain::task::Subject;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::stored;
 use super::training::{self, Evaluated};
+use super::{spread, stored};
 use crate::jobs::ProgressTracker;
 use crate::results::browsing::{ListedImage, TaskResult};
 use crate::results::task_results;
@@ -32,7 +32,7 @@ pub async fn spectra(app: &App, study: &Study, model: RunId) -> Result<Vec<Spect
     let model = stored::load(app, study, Some(model)).await?;
     let mut pool = images::list(app, study).await?;
     pool.retain(|image| !image.withdrawn && model.trained_on.binary_search(&image.name).is_ok());
-    let pool = evenly(&pool, MOST_SCORED);
+    let pool = Vec::from_iter(spread(&pool, MOST_SCORED).cloned());
     if pool.is_empty() {
         return Ok(Vec::new());
     }
@@ -44,9 +44,8 @@ pub async fn spectra(app: &App, study: &Study, model: RunId) -> Result<Vec<Spect
         order.sort_by(|&a, &b| scores.of(a)[index].total_cmp(&scores.of(b)[index]));
         Spectrum {
             attribute,
-            images: evenly(&order, IMAGES_ALONG)
-                .into_iter()
-                .map(|at| pool[at].clone().into())
+            images: spread(&order, IMAGES_ALONG)
+                .map(|&at| pool[at].clone().into())
                 .collect(),
         }
     };
@@ -79,10 +78,8 @@ pub async fn cases(app: &App, study: &Study, evaluated: &Evaluated) -> Result<Ca
     let mut conn = app.db.connect().await?;
     let mut cases = Cases::default();
     for (credit, found) in [(1.0, &mut cases.successes), (0.0, &mut cases.failures)] {
-        for pair in evenly(
-            &Vec::from_iter(tested.iter().filter(|pair| pair.credit == credit)),
-            CASES_OF_A_KIND,
-        ) {
+        let alike = Vec::from_iter(tested.iter().filter(|pair| pair.credit == credit));
+        for pair in Vec::from_iter(spread(&alike, CASES_OF_A_KIND)) {
             let left = images::find(&mut conn, study, &pair.images[0]).await?;
             let right = images::find(&mut conn, study, &pair.images[1]).await?;
             let task = store::tasks::find(
@@ -101,14 +98,4 @@ pub async fn cases(app: &App, study: &Study, evaluated: &Evaluated) -> Result<Ca
         }
     }
     Ok(cases)
-}
-
-/// At most `count` items, the first and the last among them.
-fn evenly<T: Clone>(items: &[T], count: usize) -> Vec<T> {
-    if items.len() <= count {
-        return items.to_vec();
-    }
-    (0..count)
-        .map(|step| items[step * (items.len() - 1) / (count - 1)].clone())
-        .collect()
 }

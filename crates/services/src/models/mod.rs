@@ -18,3 +18,9 @@ pub mod training;
 
 pub use gallery::Gallery;
 pub use loaded::{LoadedModel, Photo, Uploaded};
+
+/// At most `count` items at even steps, the first and the last among them.
+fn spread<T>(items: &[T], count: usize) -> impl Iterator<Item = &T> {
+    let count = count.min(items.len());
+    (0..count).map(move |step| &items[step * (items.len() - 1) / (count - 1).max(1)])
+}

@@ -7,6 +7,7 @@ use learning::rankers::{Patch, Ranker};
 use serde::Serialize;
 use vision::{picture, resize};
 
+use super::spread;
 use super::stored::StoredModel;
 use super::training::inputs;
 use crate::jobs::ProgressTracker;
@@ -107,10 +108,4 @@ pub async fn patches(
         attributes.iter().enumerate().map(&mut row_of).collect()
     })
     .await
-}
-
-/// At most `count` items at even steps, the first and the last among them.
-fn spread<T>(items: &[T], count: usize) -> impl Iterator<Item = &T> {
-    let count = count.min(items.len());
-    (0..count).map(move |step| &items[step * (items.len() - 1) / (count - 1).max(1)])
 }

@@ -151,7 +151,7 @@ pub async fn gold_tasks(app: &App, study: &Study, purpose: Purpose) -> Result<Ve
         .iter()
         .map(|gold_task| gold_task.task.id)
         .collect();
-    Ok(task_results::load(&mut conn, study, &ids).await?)
+    task_results::load(&mut conn, study, &ids).await
 }
 
 pub async fn answers_of(
