@@ -33,7 +33,8 @@ fn free_ports<const N: usize>() -> [u16; N] {
     std::array::from_fn(|n| held[n].local_addr().unwrap().port())
 }
 
-/// Its certificate is for `localhost`, and `ca.crt` in its folder signed it.
+/// Its certificate is for `localhost`, and `ca.crt` in its folder signed it. Only its socket, in
+/// that folder too, needs no TLS.
 pub async fn postgres_with_tls() -> Neighbour {
     let programs = Project::new()
         .rows::<String>("SELECT setting FROM pg_config WHERE name = 'BINDIR'")
@@ -95,10 +96,13 @@ pub async fn postgres_with_tls() -> Neighbour {
     }
     std::fs::write(
         folder.path().join("data/pg_hba.conf"),
-        "hostssl all all 127.0.0.1/32 trust\n",
+        "hostssl all all 127.0.0.1/32 trust\nlocal all all trust\n",
     )
     .unwrap();
-    let settings = format!("-D data -l -h 127.0.0.1 -p {port} -c unix_socket_directories=");
+    let settings = format!(
+        "-D data -l -h 127.0.0.1 -p {port} -k {}",
+        folder.path().display()
+    );
     let process = command(programs.join("postgres"), &settings)
         .spawn()
         .unwrap();

@@ -70,6 +70,15 @@ async fn two_servers_behind_a_proxy_finish_a_study_though_one_is_killed() {
     };
     let (lead, one, two, runner) = (machine().and_study(40, ""), machine(), machine(), machine());
     lead.run("sample s --count 500");
+    // The tests' own connection has no TLS, so this one goes through the socket.
+    let mut inspector = machine();
+    let socket = format!(
+        "postgresql://lead@/postgres?host={}&port={}",
+        postgres.folder.path().display(),
+        postgres.port
+    );
+    inspector.env.retain(|(name, _)| *name != "DATABASE_URL");
+    inspector.env.push(("DATABASE_URL", socket));
     let (first, second) = (
         one.serve("--no-rate-limit --no-jobs"),
         two.serve("--no-rate-limit --no-jobs"),
@@ -84,7 +93,7 @@ async fn two_servers_behind_a_proxy_finish_a_study_though_one_is_killed() {
             .await
             .unwrap()
     };
-    let display = lead
+    let display = inspector
         .rows::<String>("SELECT display FROM images")
         .await
         .remove(0);
@@ -105,7 +114,7 @@ async fn two_servers_behind_a_proxy_finish_a_study_though_one_is_killed() {
         );
     }
     drop(first);
-    crowd.finish(&lead).await;
+    crowd.finish(&inspector).await;
 
     lead.import_scores(40);
     lead.run("train s --ranker imported --detach");
@@ -117,7 +126,7 @@ async fn two_servers_behind_a_proxy_finish_a_study_though_one_is_killed() {
             .unwrap(),
     );
     eventually("the runner has trained", async || {
-        lead.count("jobs WHERE state = 'done'").await == 1
+        inspector.count("jobs WHERE state = 'done'").await == 1
     })
     .await;
     one.run("describe s img000.png img001.png");
