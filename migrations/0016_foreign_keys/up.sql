@@ -1,6 +1,5 @@
 -- From here on, functions and triggers are defined in the store's `replaceable_schema`. This is its checksum.
 CREATE TABLE replaceable_schema (checksum text PRIMARY KEY);
-ALTER FUNCTION seat_answer RENAME TO place_answer;
 
 -- Foreign keys take over from the triggers that stood in for them.
 DROP FUNCTION check_task_references, check_showing_references, check_answer_references, check_place_references CASCADE;

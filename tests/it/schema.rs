@@ -85,9 +85,10 @@ fn sql_files_name_their_columns() {
     }
 }
 
-/// Release 3b00fc8 reads these with `*`, so a new column would stop its server during an upgrade.
+/// Release 3b00fc8 reads these with `*`, so a new column would stop its server during an upgrade. So
+/// would a missing function, even one that only a waiting call of another function uses.
 #[tokio::test]
-async fn what_the_first_release_reads_whole_gains_no_column() {
+async fn the_first_release_finds_its_tables_and_functions_as_they_were() {
     const WIDTHS: &str = "
         SELECT string_agg(table_name || ' ' || width, ', ' ORDER BY table_name::text COLLATE \"C\")
         FROM (SELECT table_name, count(*) AS width FROM information_schema.columns
@@ -104,10 +105,19 @@ async fn what_the_first_release_reads_whole_gains_no_column() {
         store::migrations::apply(&db, |version| version <= "0013")
     });
     migrating.await.unwrap().unwrap();
+    let today = Project::new();
     assert_eq!(
-        Project::new().rows::<String>(WIDTHS).await,
+        today.rows::<String>(WIDTHS).await,
         first.rows::<String>(WIDTHS).await
     );
+
+    const CALLABLE: &str = "
+        SELECT oid::regprocedure::text FROM pg_proc
+        WHERE pronamespace = current_schema()::regnamespace AND prorettype <> 'trigger'::regtype";
+    let functions: Vec<String> = today.rows(CALLABLE).await;
+    for function in first.rows::<String>(CALLABLE).await {
+        assert!(functions.contains(&function), "{function} is gone");
+    }
 }
 
 const FUNCTIONS_AND_TRIGGERS: &str = "

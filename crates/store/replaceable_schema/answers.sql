@@ -1,7 +1,7 @@
 -- Recording answers. These are functions so that a vote is one round trip.
 
 -- Puts an answer on the place that its worker leased, or that holds the answer it replaces.
-CREATE OR REPLACE FUNCTION place_answer(answer answers, replaced bigint)
+CREATE OR REPLACE FUNCTION seat_answer(answer answers, replaced bigint)
 RETURNS boolean
 LANGUAGE plpgsql
 AS $$
@@ -91,7 +91,7 @@ BEGIN
   -- The worker's lock keeps their next lease from overlooking this answer.
   PERFORM FROM workers WHERE id = assignment.worker_id FOR SHARE;
   PERFORM FROM tasks WHERE id = shown.task_id FOR NO KEY UPDATE;
-  PERFORM place_answer(answer, earlier.id);
+  PERFORM seat_answer(answer, earlier.id);
   PERFORM settle(ARRAY[shown.task_id]);
   RETURN 'saved';
 END
