@@ -34,6 +34,19 @@ pub async fn run(args: Args, context: &Context) -> Result<()> {
                 options(&report),
             ],
         };
+        let offered = report
+            .extra_options
+            .iter()
+            .filter(|extra| extra.offered > 0);
+        parts.extend(offered.map(|extra| {
+            format!(
+                "“{}” is {} of the votes that offered it ({} of {}).\n",
+                extra.option.label(),
+                percent(extra.share),
+                extra.votes,
+                extra.offered
+            )
+        }));
         parts.extend(report.notes.iter().map(|note| format!("{note}\n")));
         parts.join("\n")
     })

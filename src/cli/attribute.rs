@@ -1,11 +1,13 @@
 use std::path::{Path, PathBuf};
 
 use domain::vocabulary::{NewAttribute, Vocabulary};
+use services::changes::attributes;
 use services::setup::vocabulary;
 use services::setup::vocabulary::Rewording;
 use services::{Error, Result};
 
 use super::Context;
+use super::confirming::{self, Unasked};
 use super::terminal::{read_text, table};
 
 #[derive(clap::Subcommand)]
@@ -43,6 +45,19 @@ pub enum Command {
     Retire(Existing),
     /// Offer a retired attribute again
     Restore(Existing),
+    /// Correct an attribute's name; its answers and the study's models follow
+    Rename {
+        name: String,
+        attribute: String,
+        new: String,
+    },
+    /// Delete an attribute that no answer rests on, with the tasks about it
+    Delete {
+        name: String,
+        attribute: String,
+        #[command(flatten)]
+        confirm: confirming::Flags,
+    },
 }
 
 #[derive(clap::Args)]
@@ -101,6 +116,26 @@ pub async fn run(command: Command, context: &Context) -> Result<()> {
         }
         Command::Retire(args) => set_retired(args, true, context).await?,
         Command::Restore(args) => set_retired(args, false, context).await?,
+        Command::Rename {
+            name,
+            attribute,
+            new,
+        } => {
+            let (app, study) = context.study(&name).await?;
+            let renamed = attributes::rename(app, &context.actor, &study, &attribute, &new).await?;
+            return context.report(&renamed, || renamed.summary.clone());
+        }
+        Command::Delete {
+            name,
+            attribute,
+            confirm,
+        } => {
+            let (app, study) = context.study(&name).await?;
+            let change = async |confirmation: &_| {
+                attributes::delete(app, &context.actor, &study, &attribute, confirmation).await
+            };
+            return confirm.run(context, Unasked::GoAhead, change).await;
+        }
     };
     context.report(&vocabulary, || {
         if vocabulary.0.is_empty() {

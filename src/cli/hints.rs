@@ -27,6 +27,7 @@ fn text(hint: Hint) -> &'static str {
             "`prominent link` gives the workers' link, and `prominent import` reads a file."
         }
         Hint::ConfirmNewVersion => "To confirm, add --new-version.",
+        Hint::ConfirmReleases => "To confirm, add --with-releases.",
         Hint::ConfirmSameMeaning => "To confirm, add --same-meaning.",
         Hint::ConnectProlific => "Run `prominent prolific connect`.",
         Hint::DraftOnProlific => "Run `prominent prolific draft`.",
@@ -34,6 +35,10 @@ fn text(hint: Hint) -> &'static str {
         Hint::GetSignInLink => "`prominent account link` prints a new one.",
         Hint::GiveArrayNames => "Give that list with --names.",
         Hint::ImportScores => "Import them with `prominent import NAME scores FILE`.",
+        Hint::KeepAnsweredTasks => {
+            "To do that, add --keep-answered. `prominent task remove` also leaves answered tasks."
+        }
+        Hint::ListChanges => "`prominent log` shows their numbers in its undo column.",
         Hint::ListLeads => "`prominent account list` shows them all.",
         Hint::ListRuns => "`prominent run list` shows them all.",
         Hint::ListStudies => "`prominent study list` shows them all.",

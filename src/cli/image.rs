@@ -5,8 +5,9 @@ use domain::text::counted;
 use serde_json::json;
 use services::setup::images;
 use services::setup::images::{Duplicate, Intake};
-use services::{App, Error, Result};
+use services::{App, Error, Result, changes};
 
+use super::confirming::{self, Unasked};
 use super::{Context, terminal};
 
 #[derive(clap::Subcommand)]
@@ -17,6 +18,22 @@ pub enum Command {
     Withdraw { name: String, image: String },
     /// Show a withdrawn image again
     Restore { name: String, image: String },
+    /// Give an image that has no answers another picture; it keeps its name and its tasks
+    Replace {
+        name: String,
+        image: String,
+        file: PathBuf,
+        #[command(flatten)]
+        confirm: confirming::Flags,
+    },
+    /// Delete images that have no answers, with the tasks that show them
+    Delete {
+        name: String,
+        #[arg(required = true, value_name = "IMAGE")]
+        images: Vec<String>,
+        #[command(flatten)]
+        confirm: confirming::Flags,
+    },
 }
 
 pub async fn run(command: Command, context: &Context) -> Result<()> {
@@ -33,6 +50,31 @@ pub async fn run(command: Command, context: &Context) -> Result<()> {
         }
         Command::Withdraw { name, image } => set_withdrawn(&name, &image, true, context).await,
         Command::Restore { name, image } => set_withdrawn(&name, &image, false, context).await,
+        Command::Replace {
+            name,
+            image,
+            file,
+            confirm,
+        } => {
+            let (app, study) = context.study(&name).await?;
+            let new = images::store_one(app, &file, &file.display().to_string()).await?;
+            let change = async |confirmation: &_| {
+                changes::images::replace(app, &context.actor, &study, &image, &new, confirmation)
+                    .await
+            };
+            confirm.run(context, Unasked::GoAhead, change).await
+        }
+        Command::Delete {
+            name,
+            images,
+            confirm,
+        } => {
+            let (app, study) = context.study(&name).await?;
+            let change = async |confirmation: &_| {
+                changes::images::delete(app, &context.actor, &study, &images, confirmation).await
+            };
+            confirm.run(context, Unasked::GoAhead, change).await
+        }
     }
 }
 

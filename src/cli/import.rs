@@ -50,11 +50,15 @@ fn kinds() -> impl Iterator<Item = &'static str> {
 }
 
 pub async fn run(args: Args, context: &Context) -> Result<()> {
+    let study = args.name.clone();
     let imported = match args.kind.as_str() {
         ZAP50K => zap50k(args, context).await?,
         kind => table(kind.parse()?, args, context).await?,
     };
-    context.report(&imported, || text(&imported))
+    context.report(&imported, || match imported.undo {
+        Some(id) => format!("{}\n{}", text(&imported), super::undo::advice(&study, id)),
+        None => text(&imported),
+    })
 }
 
 async fn table(kind: FileKind, args: Args, context: &Context) -> Result<Imported> {

@@ -5,6 +5,7 @@ mod account;
 mod aggregate;
 mod agreement;
 mod attribute;
+mod confirming;
 mod context;
 mod demo;
 mod describe;
@@ -36,8 +37,10 @@ mod settings;
 mod simulate;
 mod stn_patches;
 mod study;
+mod task;
 mod terminal;
 mod train;
+mod undo;
 mod wording;
 mod words;
 mod worker;
@@ -127,7 +130,7 @@ enum Command {
     /// Create, inspect and change studies
     #[command(subcommand)]
     Study(study::Command),
-    /// Add, withdraw and restore a study's images
+    /// Add, withdraw, replace and delete a study's images
     #[command(subcommand)]
     Image(image::Command),
     /// See and change a study's vocabulary
@@ -135,6 +138,11 @@ enum Command {
     Attribute(attribute::Command),
     /// Add tasks for workers
     Sample(sample::Args),
+    /// Remove tasks, or change their number of judges
+    #[command(subcommand)]
+    Task(task::Command),
+    /// Take back one import or one sampling
+    Undo(undo::Args),
     /// Print the workers' entry link
     Link(link::Args),
     /// Recruit and pay participants on Prolific
@@ -205,7 +213,7 @@ enum Command {
     #[command(subcommand)]
     Account(account::Command),
     /// Show who changed what in a study
-    Log(records::Args),
+    Log(records::LogArgs),
     #[command(flatten)]
     Operating(operating::Command),
     #[command(name = cluster::SUPERVISE_COMMAND, hide = true)]
@@ -252,6 +260,8 @@ async fn run(command: Command, context: &Context) -> Result<()> {
         Command::Image(command) => image::run(command, context).await,
         Command::Attribute(command) => attribute::run(command, context).await,
         Command::Sample(args) => sample::run(args, context).await,
+        Command::Task(command) => task::run(command, context).await,
+        Command::Undo(args) => undo::run(args, context).await,
         Command::Link(args) => link::run(args, context).await,
         Command::Prolific(command) => prolific::run(command, context).await,
         Command::PayList(args) => pay_list::run(args, context).await,

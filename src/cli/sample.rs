@@ -54,10 +54,10 @@ pub async fn run(args: Args, context: &Context) -> Result<()> {
     let sampled = sampling::sample(app, &context.actor, &study, &request, from_model).await?;
     context.report(&sampled, || {
         format!(
-            "Added {} with {} each; the study has {}.\nNext, get the workers' link: prominent link {:?}",
+            "Added {} with {} each; the study has {}.\n{}\nNext, get the workers' link: prominent link {:?}",
             counted(sampled.added, &format!("{question} task")),
             counted(sampled.judges, "judge"),
-            sampled.tasks,
+            sampled.tasks, super::undo::advice(&study.name, sampled.undo),
             study.name,
         )
     })

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use domain::money;
 use domain::question::Question;
 use domain::settings::{ComprehensionQuestion, Settings};
+use domain::{Invalid, money};
 use serde::Deserialize;
 use services::{Error, Result};
 
@@ -31,13 +31,24 @@ pub struct Flags {
     /// The reward's currency [new study: USD]
     #[arg(long, value_name = "CODE")]
     currency: Option<String>,
+    /// Your own wording, such as "prominence=Which difference matters most?"; {noun} and {attribute}
+    /// are filled in, and no text brings the usual one back; repeat it for several questions
+    #[arg(long = "prompt", value_name = "QUESTION=TEXT", value_parser = parse_prompt, help_heading = "Question")]
+    prompts: Vec<(Question, String)>,
+    /// Choices listed after the attributes, separated by commas [new study: none]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = ["no-difference", "other", "none"], help_heading = "Question")]
+    extra_options: Option<Vec<String>>,
+    /// The workers' language, such as de or pt-BR [new study: en]
+    #[arg(long, value_name = "TAG", help_heading = "Question")]
+    language: Option<String>,
+
     /// The most tasks that one worker may do; 0 for no cap
     #[arg(long, value_name = "N", help_heading = "Onboarding")]
     max_tasks: Option<i32>,
-    /// A text file that workers must agree to; "none" to stop asking
+    /// A Markdown file that workers must agree to; "none" to stop asking
     #[arg(long, value_name = "FILE", help_heading = "Onboarding")]
     consent: Option<PathBuf>,
-    /// A text file of instructions; "none" to remove them
+    /// A Markdown file of instructions; "none" to remove them
     #[arg(long, value_name = "FILE", help_heading = "Onboarding")]
     instructions: Option<PathBuf>,
     /// A TOML file of [[question]] tables, each with prompt, options and answer; "none" to remove them
@@ -95,6 +106,11 @@ impl Flags {
                 &mut settings.max_tasks_per_worker,
                 self.max_tasks.map(|cap| (cap != 0).then_some(cap)),
             );
+            settings.prompts.extend(self.prompts);
+            let known =
+                |words: Vec<String>| words.iter().filter_map(|word| word.parse().ok()).collect();
+            set(&mut settings.extra_options, self.extra_options.map(known));
+            set(&mut settings.language, self.language);
             set(&mut settings.consent, consent);
             set(&mut settings.instructions, instructions);
             set(&mut settings.comprehension, comprehension);
@@ -109,6 +125,15 @@ impl Flags {
             set(&mut settings.full_share, self.full_share);
         })
     }
+}
+
+fn parse_prompt(given: &str) -> std::result::Result<(Question, String), Invalid> {
+    let Some((question, text)) = given.split_once('=') else {
+        return Err(Invalid(
+            "name the question first, as in \"prominence=Which difference matters most?\"".into(),
+        ));
+    };
+    Ok((question.trim().parse()?, text.to_owned()))
 }
 
 fn text_or_none(path: &Path) -> Result<String> {

@@ -4,11 +4,12 @@ use domain::settings::Settings;
 use domain::study::StudyState;
 use domain::text::counted;
 use serde_json::json;
-use services::Result;
-use services::setup::studies;
 use services::setup::studies::{NewStudy, Overview};
+use services::setup::{cloning, studies};
+use services::{Result, changes};
 
-use super::terminal::table;
+use super::confirming::{self, Unasked};
+use super::terminal::{self, table};
 use super::{Context, attribute, image, settings};
 
 #[derive(clap::Subcommand)]
@@ -31,6 +32,25 @@ pub enum Command {
     Pause { name: String },
     /// Tell workers that the study is over; people in mid-batch can finish
     Close { name: String },
+    /// Give a study another name; workers' links go on working
+    Rename { name: String, new: String },
+    /// Make a new study with the same images, vocabulary, settings and gold, and no answers
+    Clone {
+        name: String,
+        new: String,
+        /// Copy the tasks too, to ask a new crowd about the same pairs
+        #[arg(long)]
+        tasks: bool,
+    },
+    /// Delete a study with everything collected in it
+    Delete {
+        name: String,
+        /// Confirm that its frozen releases go too
+        #[arg(long)]
+        with_releases: bool,
+        #[command(flatten)]
+        confirm: confirming::Flags,
+    },
 }
 
 #[derive(clap::Args)]
@@ -60,13 +80,46 @@ pub async fn run(command: Command, context: &Context) -> Result<()> {
         }
         Command::Set { name, settings } => {
             let change = settings.into_change()?;
-            let (app, study) = context.study(&name).await?;
-            let study = studies::change_settings(app, &context.actor, &study, change).await?;
+            let (app, before) = context.study(&name).await?;
+            let study = studies::change_settings(app, &context.actor, &before, change).await?;
+            if study.settings.extra_options != before.settings.extra_options {
+                terminal::note(
+                    "note: a pair keeps its options once it has been shown or answered, so only the others change",
+                );
+            }
             context.report(&study, || describe_settings(&study.settings))
         }
         Command::Open { name } => set_state(&name, StudyState::Open, context).await,
         Command::Pause { name } => set_state(&name, StudyState::Paused, context).await,
         Command::Close { name } => set_state(&name, StudyState::Closed, context).await,
+        Command::Rename { name, new } => {
+            let (app, old) = context.study(&name).await?;
+            let study = studies::rename(app, &context.actor, &old, &new).await?;
+            context.report(&study, || {
+                format!(
+                    "{:?} is now {:?}. Workers' links are the same.",
+                    old.name, study.name
+                )
+            })
+        }
+        Command::Clone { name, new, tasks } => {
+            let (app, original) = context.study(&name).await?;
+            let study = cloning::clone(app, &context.actor, None, &original, &new, tasks).await?;
+            let overview = studies::overview(app, &study).await?;
+            context.report(&overview, || describe(&overview))
+        }
+        Command::Delete {
+            name,
+            with_releases,
+            confirm,
+        } => {
+            let (app, study) = context.study(&name).await?;
+            let change = async |confirmation: &_| {
+                changes::study::delete(app, &context.actor, &study, with_releases, confirmation)
+                    .await
+            };
+            confirm.run(context, Unasked::Refuse, change).await
+        }
     }
 }
 
@@ -180,11 +233,13 @@ fn describe(overview: &Overview) -> String {
 }
 
 fn describe_settings(settings: &Settings) -> String {
+    let extras = Vec::from_iter(settings.extra_options.iter().map(|extra| extra.as_str()));
     let on_off = |on: bool| if on { "on" } else { "off" };
     format!(
         "Batches of {}, leased for {}; {} per worker\n\
          Consent {}, instructions {}, comprehension check {}, feedback {}\n\
-         Checks a batch: {} attention, up to {} gold, {} repeated; early stopping {}",
+         Checks a batch: {} attention, up to {} gold, {} repeated; early stopping {}\n\
+         Language {}; extra options: {}{}",
         settings.batch,
         humantime::format_duration(std::time::Duration::from_secs(
             settings.lease_seconds as u64
@@ -203,5 +258,17 @@ fn describe_settings(settings: &Settings) -> String {
         settings.gold_tasks,
         settings.repeats,
         settings.early_stopping.map_or("off", |rule| rule.as_str()),
+        settings.language,
+        if extras.is_empty() {
+            "none".into()
+        } else {
+            extras.join(", ")
+        },
+        String::from_iter(
+            settings
+                .prompts
+                .iter()
+                .map(|(question, prompt)| format!("\nThe {question} prompt: {prompt}"))
+        ),
     )
 }

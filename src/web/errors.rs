@@ -19,6 +19,9 @@ pub struct Problem {
     pub title: &'static str,
     pub status: u16,
     pub detail: String,
+    /// The field of the request that it is about, with dots between nested names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
 }
 
 impl Problem {
@@ -27,6 +30,7 @@ impl Problem {
             title: status.canonical_reason().unwrap_or("Error"),
             status: status.as_u16(),
             detail,
+            field: None,
         }
     }
 
@@ -43,7 +47,10 @@ impl Problem {
             }
             _ => with_hint(&error.message, error.hint),
         };
-        Self::new(status_of(error), detail)
+        Self {
+            field: error.field.clone(),
+            ..Self::new(status_of(error), detail)
+        }
     }
 
     pub fn status(&self) -> StatusCode {

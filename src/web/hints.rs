@@ -20,6 +20,9 @@ fn text(hint: Hint) -> Option<&'static str> {
             "The Launch page has the workers’ link, and the Data page imports a file."
         }
         Hint::ConfirmNewVersion => "To confirm, tick “This is a new version of the vocabulary”.",
+        Hint::ConfirmReleases => "To confirm, tick “Delete its releases too”.",
+        Hint::KeepAnsweredTasks => "To do that, tick “Keep the answered tasks”.",
+        Hint::ListChanges => "The Undo page lists them.",
         Hint::ConfirmSameMeaning => "To confirm, tick “It means what it meant to earlier judges”.",
         Hint::ConnectProlific | Hint::DraftOnProlific => "Do that on the Prolific page.",
         Hint::GetRelease => "The Data page has its files.",

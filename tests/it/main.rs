@@ -4,6 +4,7 @@ mod support;
 
 mod aggregation;
 mod agreement;
+mod changes;
 mod checks;
 mod cluster;
 mod collection;
@@ -21,6 +22,7 @@ mod mturk_results;
 mod networks;
 mod onboarding;
 mod operating;
+mod own_question;
 mod panels;
 mod prolific;
 mod question_contract;

@@ -31,9 +31,21 @@ impl Secrets {
             read => Ok(Some(Secret::new(&String::from_utf8_lossy(&read?)))),
         }
     }
+
+    /// Whichever kinds the owner has.
+    pub async fn remove(&self, owner: &str) -> io::Result<()> {
+        let (storage, keys) = (self.0.clone(), SecretKind::ALL.map(|kind| kind.key(owner)));
+        spawn_blocking(move || keys.iter().try_for_each(|key| storage.remove(key))).await?
+    }
 }
 
 impl SecretKind {
+    const ALL: [Self; 3] = [
+        Self::ProlificToken,
+        Self::ProlificWebhook,
+        Self::SonaCreditUrl,
+    ];
+
     fn key(self, owner: &str) -> String {
         let kind = match self {
             Self::ProlificToken => "prolific-token",

@@ -101,6 +101,18 @@ impl Storage {
         })
     }
 
+    /// A file that is not there is no error.
+    pub fn remove(&self, key: &str) -> io::Result<()> {
+        let removed = match &self.bucket {
+            Some(bucket) => bucket.remove(key),
+            None => fs::remove_file(self.data_dir.join(key)),
+        };
+        match removed {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            removed => removed,
+        }
+    }
+
     /// A folder that is not there is no error.
     pub fn remove_folder(&self, folder: &str) -> io::Result<()> {
         match &self.bucket {

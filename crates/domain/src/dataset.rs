@@ -53,6 +53,12 @@ pub const ADDED_COLUMNS: [&str; 5] = [
     "split",
 ];
 
+/// Then come the wording that the worker saw, and its number.
+pub const PROMPT_COLUMNS: [&str; 2] = ["prompt", "prompt_version"];
+
+/// Where the options are the vocabulary: which of the manifest's lists the task offered.
+pub const OPTION_SET_COLUMN: &str = "option_set";
+
 impl Split {
     /// The last fold tests, and the one before it validates where that leaves one to train on.
     pub fn of_fold(fold: usize, folds: usize) -> Self {

@@ -21,6 +21,7 @@ id_types!(
     ImageId,
     TaskId,
     RunId,
+    ChangeId,
     LinkId,
     WorkerId,
     AssignmentId,

@@ -3,6 +3,7 @@
 pub mod account;
 pub mod assignment;
 pub mod dataset;
+pub mod extra_option;
 pub mod folds;
 pub mod hint;
 pub mod ids;
@@ -34,7 +35,22 @@ pub mod worker;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Invalid(pub String);
 
+/// The same, about one field of a form or a request.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InvalidField {
+    /// With a dot before a nested one, as in `pay.currency`.
+    pub field: String,
+    pub problem: Invalid,
+}
+
 impl Invalid {
+    pub fn at(self, field: impl Into<String>) -> InvalidField {
+        InvalidField {
+            field: field.into(),
+            problem: self,
+        }
+    }
+
     pub fn not_one_of<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Self {
         Self(format!(
             "{word:?} is not one of: {}",

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use crate::money::Money;
 use crate::settings::between;
-use crate::{Invalid, text};
+use crate::{Invalid, InvalidField, text};
 
 /// What the lead has promised on the crowd platform. Prominent only adds it up.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -29,10 +29,12 @@ impl Default for Pay {
 }
 
 impl Pay {
-    pub fn check(&self) -> Result<(), Invalid> {
-        text::required_line("The currency", &self.currency, 3)?;
-        between("reward (in cents)", self.batch_cents, 0, 10_000_000)?;
-        between("platform fee", self.fee_percent, 0, 100)
+    pub fn check(&self) -> Result<(), InvalidField> {
+        let at = |field: &'static str| move |problem: Invalid| problem.at(field);
+        text::required_line("The currency", &self.currency, 3).map_err(at("pay.currency"))?;
+        between("reward (in cents)", self.batch_cents, 0, 10_000_000)
+            .map_err(at("pay.batch_cents"))?;
+        between("platform fee", self.fee_percent, 0, 100).map_err(at("pay.fee_percent"))
     }
 
     /// Rewards and fees. Each batch's fee is rounded up, so a budget is never short.

@@ -77,6 +77,10 @@ impl Recruitment {
         self.status == "ACTIVE"
     }
 
+    pub fn is_completed(&self) -> bool {
+        self.status == "COMPLETED"
+    }
+
     pub fn money(&self, minor: i64) -> Money {
         Money::new(minor, &self.currency)
     }

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use language_tags::LanguageTag;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::extra_option::ExtraOption;
 use crate::pay::Pay;
-use crate::question::Question;
-use crate::{Invalid, text, word_enum};
+use crate::question::{Question, prompt};
+use crate::{Invalid, InvalidField, text, word_enum};
 
 /// Stored as JSON. A missing field takes its default, so a new setting needs no migration.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -21,8 +23,9 @@ pub struct Settings {
     pub batch: i32,
     pub lease_seconds: i32,
     pub max_tasks_per_worker: Option<i32>,
-    /// Empty when no consent is asked.
+    /// Markdown. Empty when no consent is asked.
     pub consent: String,
+    /// Markdown.
     pub instructions: String,
     pub comprehension: Vec<ComprehensionQuestion>,
     pub ask_feedback: bool,
@@ -34,6 +37,12 @@ pub struct Settings {
     /// The share of tasks that get every judge even under early stopping.
     pub full_share: f64,
     pub pay: Pay,
+    /// The lead's own wording of a question. `{noun}` and `{attribute}` are filled in.
+    pub prompts: BTreeMap<Question, String>,
+    /// Offered after the attributes, on pairs that nobody has seen yet.
+    pub extra_options: Vec<ExtraOption>,
+    /// The workers' language, as a BCP 47 tag such as `pt-BR`.
+    pub language: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -75,6 +84,9 @@ impl Default for Settings {
             early_stopping: None,
             full_share: 0.2,
             pay: Pay::default(),
+            prompts: BTreeMap::new(),
+            extra_options: Vec::new(),
+            language: "en".into(),
         }
     }
 }
@@ -87,29 +99,102 @@ impl Settings {
             .unwrap_or(question.spec().usual_judges)
     }
 
-    pub fn check(&self) -> Result<(), Invalid> {
-        text::required_line("The noun", &self.noun, 40)?;
-        text::within("The consent text", &self.consent, 20_000)?;
-        text::within("The instruction text", &self.instructions, 20_000)?;
-        for judges in self.judges.values() {
-            between("judges", *judges, 1, 1_000)?;
+    /// What workers are asked from now on. Only the attribute is still to be filled in.
+    pub fn prompt(&self, question: Question) -> String {
+        let own = self.prompts.get(&question).map(String::as_str);
+        own.unwrap_or(question.spec().prompt)
+            .replace(prompt::NOUN, &self.noun)
+    }
+
+    /// Gives what was typed its one stored form. A text that is as it was `before` is left alone,
+    /// or workers would be asked for their consent again.
+    pub fn tidy(&mut self, before: &Self) {
+        for (text, old) in [
+            (&mut self.consent, &before.consent),
+            (&mut self.instructions, &before.instructions),
+        ] {
+            if text != old {
+                *text = text.trim().replace("\r\n", "\n");
+            }
         }
-        between("batch", self.batch, 1, 1_000)?;
-        between("lease (in seconds)", self.lease_seconds, 1, 7 * 86_400)?;
-        between(
-            "tasks per worker",
-            self.max_tasks_per_worker.unwrap_or(1),
-            1,
-            i32::MAX,
-        )?;
-        between("attention checks", self.attention_checks, 0, 20)?;
-        between("gold tasks", self.gold_tasks, 0, 20)?;
-        between("repeats", self.repeats, 0, 20)?;
-        between("full share", self.full_share, 0.01, 1.0)?;
-        self.pay.check()?;
-        self.comprehension
+        self.prompts.retain(|question, prompt| {
+            *prompt = prompt.trim().to_owned();
+            !prompt.is_empty() && prompt != question.spec().prompt
+        });
+        self.extra_options.sort_unstable();
+        self.extra_options.dedup();
+        if let Ok(tag) = LanguageTag::parse(&self.language.trim().replace('_', "-")) {
+            self.language = tag.into_string();
+        }
+    }
+
+    pub fn check(&self) -> Result<(), InvalidField> {
+        let most_tasks = self.max_tasks_per_worker.unwrap_or(1);
+        let quiz = self
+            .comprehension
             .iter()
-            .try_for_each(ComprehensionQuestion::check)
+            .try_for_each(ComprehensionQuestion::check);
+        let judges = self
+            .judges
+            .values()
+            .try_for_each(|&judges| check_judges(judges));
+        for (field, checked) in [
+            (
+                "noun",
+                text::required_line("The noun", &self.noun, 40).map(drop),
+            ),
+            (
+                "consent",
+                text::within("The consent text", &self.consent, 20_000),
+            ),
+            (
+                "instructions",
+                text::within("The instruction text", &self.instructions, 20_000),
+            ),
+            ("judges", judges),
+            ("batch", between("batch", self.batch, 1, 1_000)),
+            (
+                "lease_seconds",
+                between("lease (in seconds)", self.lease_seconds, 1, 7 * 86_400),
+            ),
+            (
+                "max_tasks_per_worker",
+                between("tasks per worker", most_tasks, 1, i32::MAX),
+            ),
+            (
+                "attention_checks",
+                between("attention checks", self.attention_checks, 0, 20),
+            ),
+            ("gold_tasks", between("gold tasks", self.gold_tasks, 0, 20)),
+            ("repeats", between("repeats", self.repeats, 0, 20)),
+            (
+                "full_share",
+                between("full share", self.full_share, 0.01, 1.0),
+            ),
+            ("comprehension", quiz),
+            ("language", check_language(&self.language)),
+        ] {
+            checked.map_err(|problem| problem.at(field))?;
+        }
+        for (question, prompt) in &self.prompts {
+            let checked = question.check_prompt(prompt);
+            checked.map_err(|problem| problem.at(format!("prompts.{question}")))?;
+        }
+        self.pay.check()
+    }
+}
+
+pub fn check_judges(judges: i32) -> Result<(), Invalid> {
+    between("judges", judges, 1, 1_000)
+}
+
+fn check_language(tag: &str) -> Result<(), Invalid> {
+    text::line("The language", tag, 35)?;
+    match LanguageTag::parse(tag).map(|tag| tag.validate()) {
+        Ok(Ok(())) => Ok(()),
+        _ => Err(Invalid(format!(
+            "The language {tag:?} is not a known language tag. Give one such as en, de or pt-BR."
+        ))),
     }
 }
 

@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::ids::{TaskId, WorkerId};
 use crate::question::Layout;
 use crate::task::{GoldTask, Task};
+use crate::vocabulary::Vocabulary;
 use crate::{seed, word_enum};
 
 /// A task as one worker is shown it.
@@ -32,6 +33,7 @@ word_enum! {
 /// What goes into one assignment.
 pub struct Batch<'a> {
     pub worker: WorkerId,
+    pub vocabulary: &'a Vocabulary,
     pub work: &'a [Task],
     pub gold: &'a [GoldTask],
     /// Tasks from the worker's earlier batches to ask again, with whether they were flipped then.
@@ -42,7 +44,9 @@ pub struct Batch<'a> {
 
 impl Batch<'_> {
     pub fn arrange(&self, rng: &mut impl Rng) -> Vec<Showing> {
-        let show = |task: &Task, role, flipped| Showing::new(task, self.worker, role, flipped);
+        let show = |task: &Task, role, flipped| {
+            Showing::new(task, self.vocabulary, self.worker, role, flipped)
+        };
         let work: Vec<(&Task, bool)> = self.work.iter().map(|task| (task, rng.random())).collect();
         let mut shown: Vec<Showing> = work
             .iter()
@@ -111,14 +115,25 @@ impl Batch<'_> {
 }
 
 impl Showing {
-    pub fn new(task: &Task, worker: WorkerId, role: Role, flipped: bool) -> Self {
+    pub fn new(
+        task: &Task,
+        vocabulary: &Vocabulary,
+        worker: WorkerId,
+        role: Role,
+        flipped: bool,
+    ) -> Self {
         let Layout {
             swapped,
             mut options,
         } = task.question.kind().layout(task, flipped);
         if task.question.spec().shuffles_options {
-            // By the worker alone, so that each word keeps its key from task to task.
-            options.sort_by_cached_key(|(id, _)| seed::digest(worker.0 as u64, id));
+            // By the worker alone, so that each word keeps its key from task to task. Extra options come last.
+            options.sort_by_cached_key(|(id, _)| {
+                (
+                    vocabulary.extra_option(id),
+                    seed::digest(worker.0 as u64, id),
+                )
+            });
         }
         let (options, meanings): (Vec<_>, Vec<_>) = options.into_iter().unzip();
         Self {
@@ -135,7 +150,10 @@ impl Showing {
     /// Whether this is the flipped one of its task's two layouts.
     pub fn is_flipped(&self, task: &Task) -> bool {
         let usual = task.question.kind().layout(task, false);
-        let keeps_its_meaning = |(id, stored): &(String, String)| self.meaning(id) == Some(stored);
+        // An option that has been renamed since is not there under its new id.
+        let keeps_its_meaning = |(id, stored): &(String, String)| {
+            self.meaning(id).is_none_or(|meaning| meaning == stored)
+        };
         self.swapped != usual.swapped || !usual.options.iter().all(keeps_its_meaning)
     }
 
@@ -188,6 +206,7 @@ mod tests {
     fn a_swapped_comparison_keeps_its_buttons_and_mirrors_their_meaning() {
         let shown = Showing::new(
             &task(1, Question::Comparison, &SIDES),
+            &Vocabulary::default(),
             WorkerId(1),
             Role::Work,
             true,
@@ -202,6 +221,7 @@ mod tests {
             .map(|id| task(id, Question::Prominence, &["a", "b"]))
             .collect();
         let batch = Batch {
+            vocabulary: &Vocabulary::default(),
             worker: WorkerId(1),
             work: &work,
             gold: &[],

@@ -102,6 +102,7 @@ macro_rules! json_objects {
 ids!(
     ids::AssignmentId,
     ids::AttributeId,
+    ids::ChangeId,
     ids::CredentialId,
     ids::ImageId,
     ids::InvitationId,

@@ -1,3 +1,4 @@
+use crate::extra_option::ExtraOption;
 use crate::ids::{AttributeId, ImageId, TaskId};
 use crate::question::Question;
 use crate::settings::StopRule;
@@ -65,9 +66,15 @@ impl Task {
 }
 
 impl NewTask {
-    pub fn new(question: Question, subject: Subject, vocabulary: &Vocabulary, judges: i32) -> Self {
+    pub fn new(
+        question: Question,
+        subject: Subject,
+        vocabulary: &Vocabulary,
+        extras: &[ExtraOption],
+        judges: i32,
+    ) -> Self {
         Self {
-            options: question.kind().options(&subject, vocabulary),
+            options: question.kind().options(&subject, vocabulary, extras),
             subject,
             judges,
             withdrawn: false,

@@ -15,7 +15,7 @@ pub struct Vocabulary(pub Vec<Attribute>);
 pub struct Attribute {
     #[serde(skip)]
     pub id: AttributeId,
-    /// What answers and files call it. It never changes.
+    /// What answers and files call it.
     pub name: String,
     /// What workers read.
     pub label: String,

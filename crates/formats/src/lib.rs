@@ -9,6 +9,7 @@ mod formula;
 mod header;
 mod input;
 pub mod limits;
+pub mod markdown;
 pub mod matrix;
 pub mod mturk;
 pub mod names;

@@ -31,8 +31,9 @@ pub async fn record(
     Ok(())
 }
 
-pub async fn log(app: &App, study: &Study) -> Result<Vec<AuditEntry>> {
-    Ok(store::audit::list(&mut app.db.connect().await?, study.id).await?)
+/// With no study, what belongs to none, such as accounts and deleted studies.
+pub async fn log(app: &App, study: Option<&Study>) -> Result<Vec<AuditEntry>> {
+    Ok(store::audit::list(&mut app.db.connect().await?, study.map(|study| study.id)).await?)
 }
 
 /// Newest first.

@@ -2,7 +2,7 @@ use std::path::Path;
 use std::{fmt, io};
 
 use domain::hint::Hint;
-use domain::{Invalid, word_enum};
+use domain::{Invalid, InvalidField, word_enum};
 use formats::FileError;
 use store::StoreError;
 
@@ -15,6 +15,8 @@ pub struct Error {
     pub kind: ErrorKind,
     pub message: String,
     pub hint: Option<Hint>,
+    /// The field of the request that it is about, for a form to show it beside.
+    pub field: Option<String>,
 }
 
 word_enum! {
@@ -39,6 +41,7 @@ impl Error {
             kind,
             message: message.into(),
             hint: None,
+            field: None,
         }
     }
 
@@ -81,6 +84,13 @@ impl Error {
         }
     }
 
+    pub fn in_field(self, field: impl Into<String>) -> Self {
+        Self {
+            field: Some(field.into()),
+            ..self
+        }
+    }
+
     /// A file or folder that the user named could not be used.
     pub fn file(path: &Path, cause: io::Error) -> Self {
         let path = path.display();
@@ -99,6 +109,17 @@ impl Error {
     }
 }
 
+pub trait InField<T> {
+    /// Says which field a refusal is about.
+    fn in_field(self, field: &str) -> Result<T>;
+}
+
+impl<T, E: Into<Error>> InField<T> for Result<T, E> {
+    fn in_field(self, field: &str) -> Result<T> {
+        self.map_err(|error| error.into().in_field(field))
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)
@@ -110,6 +131,12 @@ impl std::error::Error for Error {}
 impl From<Invalid> for Error {
     fn from(invalid: Invalid) -> Self {
         Self::invalid(invalid.0)
+    }
+}
+
+impl From<InvalidField> for Error {
+    fn from(InvalidField { field, problem }: InvalidField) -> Self {
+        Self::from(problem).in_field(field)
     }
 }
 
@@ -134,6 +161,7 @@ impl From<StoreError> for Error {
             StoreError::Unavailable(cause) => Self::unavailable(format!(
                 "The database is not available ({cause}). If DATABASE_URL is set, check it; otherwise try again."
             )),
+            StoreError::StudyGone => Self::not_found("The study has just been deleted."),
             StoreError::Unsuitable(message) => Self::invalid(message),
             StoreError::Failed(cause) => Self::internal(cause),
         }

@@ -5,6 +5,7 @@
 pub mod accounts;
 mod app;
 pub mod audit;
+pub mod changes;
 pub mod config;
 pub mod crowd;
 pub mod datasets;
@@ -22,7 +23,7 @@ pub mod workers;
 
 pub use app::{App, blocking};
 pub use audit::Actor;
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, InField, Result};
 pub use jobs::compute;
 
 /// Told how many of how many steps are done. It is called from several threads.

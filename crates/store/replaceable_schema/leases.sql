@@ -139,3 +139,23 @@ BEGIN
   );
 END
 $$;
+
+-- Ties a new batch to its question's wording. One that nobody was given before becomes the next version.
+CREATE OR REPLACE FUNCTION pin_prompt(assignment bigint, study bigint, of_question text, wording text)
+RETURNS void
+LANGUAGE plpgsql
+AS $$
+BEGIN
+  LOOP
+    INSERT INTO assignment_prompts (assignment_id, prompt_id)
+    SELECT assignment, id FROM prompts WHERE study_id = study AND question = of_question AND text = wording;
+    EXIT WHEN FOUND;
+
+    INSERT INTO prompts (study_id, question, version, text)
+    SELECT study, of_question, coalesce(max(version), 0) + 1, wording
+    FROM prompts
+    WHERE study_id = study AND question = of_question
+    ON CONFLICT DO NOTHING;
+  END LOOP;
+END
+$$;

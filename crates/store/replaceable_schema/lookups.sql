@@ -99,7 +99,8 @@ AS $$
           ) given
         WHERE s.assignment_id = assignment.id
         HAVING
-          bool_or(answered)
+          NOT EXISTS (SELECT FROM shortened_assignments WHERE assignment_id = assignment.id)
+          AND bool_or(answered)
           AND bool_and(answered OR s.task_id IN (SELECT task_id FROM reports WHERE assignment_id = assignment.id))
       )
     )

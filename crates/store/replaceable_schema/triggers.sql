@@ -13,6 +13,7 @@ DROP TRIGGER IF EXISTS answers_are_a_log ON answers;
 CREATE TRIGGER answers_are_a_log
 BEFORE UPDATE ON answers
 FOR EACH STATEMENT
+WHEN (current_setting('prominent.rewriting', true) IS DISTINCT FROM 'true')
 EXECUTE FUNCTION refuse_change('answers are append-only');
 
 DROP TRIGGER IF EXISTS places_stay_put ON places;
@@ -25,6 +26,7 @@ DROP TRIGGER IF EXISTS showings_stay ON showings;
 CREATE TRIGGER showings_stay
 BEFORE UPDATE ON showings
 FOR EACH STATEMENT
+WHEN (current_setting('prominent.rewriting', true) IS DISTINCT FROM 'true')
 EXECUTE FUNCTION refuse_change('a showing cannot change');
 
 DROP TRIGGER IF EXISTS subjects_stay ON tasks;
@@ -110,7 +112,7 @@ REFERENCING NEW TABLE AS added
 FOR EACH STATEMENT
 EXECUTE FUNCTION check_answers();
 
--- Erasure is the one exception to the log being append-only.
+-- Answers are deleted only by an erasure, or under `allow_rewriting`.
 CREATE OR REPLACE FUNCTION check_erasure()
 RETURNS trigger
 LANGUAGE plpgsql
@@ -128,6 +130,7 @@ CREATE TRIGGER only_erasure_deletes
 AFTER DELETE ON answers
 REFERENCING OLD TABLE AS removed
 FOR EACH STATEMENT
+WHEN (current_setting('prominent.rewriting', true) IS DISTINCT FROM 'true')
 EXECUTE FUNCTION check_erasure();
 
 CREATE OR REPLACE FUNCTION check_places()

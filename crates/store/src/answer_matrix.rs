@@ -126,15 +126,17 @@ pub struct PositionVotes {
     pub votes: i64,
 }
 
-/// By worker.
+/// By worker. The `unshuffled` options and their votes are left out.
 pub async fn positions(
     conn: &mut Conn,
     study: StudyId,
     question: Question,
+    unshuffled: &[&str],
 ) -> Result<Vec<PositionVotes>> {
     Ok(sql_query(include_str!("sql/position_votes.sql"))
         .bind::<sql_types::BigInt, _>(study)
         .bind::<sql_types::Text, _>(question)
+        .bind::<sql_types::Array<sql_types::Text>, _>(unshuffled)
         .load(conn)
         .await?)
 }

@@ -98,3 +98,35 @@ pub async fn count_given(conn: &mut Conn, study: StudyId, questions: &[Question]
         .get_result(conn)
         .await?)
 }
+
+/// The counted answers that chose an option, and all those on the tasks that offer it.
+pub async fn count_for_option(
+    conn: &mut Conn,
+    study: StudyId,
+    question: Question,
+    option: &str,
+) -> Result<(i64, i64)> {
+    Ok(counted_answers::view
+        .inner_join(tasks::table.on(tasks::id.eq(counted_answers::task_id)))
+        .filter(tasks::study_id.eq(study))
+        .filter(tasks::question.eq(question))
+        .filter(tasks::options.contains(vec![option]))
+        .select((
+            count(tasks::id).aggregate_filter(counted_answers::value.assume_not_null().eq(option)),
+            count_star(),
+        ))
+        .get_result(conn)
+        .await?)
+}
+
+/// The answers, counted or not, that chose an attribute from among a task's options.
+pub async fn count_choosing(conn: &mut Conn, study: StudyId, attribute: &str) -> Result<i64> {
+    Ok(answers::table
+        .inner_join(tasks::table)
+        .filter(tasks::study_id.eq(study))
+        .filter(tasks::question.eq_any(Question::offering_vocabulary()))
+        .filter(answers::value.eq(attribute))
+        .count()
+        .get_result(conn)
+        .await?)
+}

@@ -52,6 +52,7 @@ pub async fn insert(conn: &mut Conn, study: StudyId, new: &[NewAttribute]) -> Re
 pub async fn update(conn: &mut Conn, attribute: &Attribute) -> Result<usize> {
     Ok(diesel::update(attributes::table.find(attribute.id))
         .set((
+            attributes::name.eq(&attribute.name),
             attributes::label.eq(&attribute.label),
             attributes::help.eq(&attribute.help),
             attributes::examples.eq(&attribute.examples),

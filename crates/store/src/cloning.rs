@@ -3,12 +3,19 @@
 use domain::ids::StudyId;
 
 use crate::prelude::*;
-use crate::schema::{attributes, images};
+use crate::schema::{attributes, images, plain_texts};
 
 /// Gold and practice always come along; without `with_tasks` they ask for no judges.
 pub async fn copy(conn: &mut Conn, from: StudyId, to: StudyId, with_tasks: bool) -> Result<()> {
     copy_vocabulary(conn, from, to).await?;
     copy_images(conn, from, to).await?;
+    let plain = plain_texts::table.filter(plain_texts::study_id.eq(from));
+    plain
+        .select((to.into_sql::<sql_types::BigInt>(), plain_texts::text))
+        .insert_into(plain_texts::table)
+        .into_columns((plain_texts::study_id, plain_texts::text))
+        .execute(conn)
+        .await?;
     sql_query(include_str!("sql/clone_imported_numbers.sql"))
         .bind::<sql_types::BigInt, _>(from)
         .bind::<sql_types::BigInt, _>(to)

@@ -10,6 +10,8 @@ pub enum StoreError {
     Duplicate(String),
     /// PostgreSQL cannot hold the value, such as text with a NUL in it.
     BadValue(String),
+    /// The study was deleted while the request was under way.
+    StudyGone,
     /// Trying again may work.
     Unavailable(String),
     /// The database cannot be used as it is set up. The message says what to do.

@@ -11,7 +11,8 @@ use sql_types::{Array, BigInt, Bool, Double, Integer, Nullable, Text};
 
 use crate::prelude::*;
 use crate::schema::{
-    exported_attributes, exported_features, exported_images, exported_tasks, exported_workers,
+    exported_attributes, exported_features, exported_images, exported_prompts, exported_tasks,
+    exported_workers,
 };
 use crate::tasks::SubjectRow;
 
@@ -22,11 +23,13 @@ pub struct AnsweredTask {
     subject: SubjectRow,
     #[diesel(sql_type = Integer)]
     pub judges: i32,
+    #[diesel(sql_type = Array<Text>)]
+    pub options: Vec<String>,
     #[diesel(sql_type = Array<BigInt>)]
     pub workers: Vec<WorkerId>,
     #[diesel(sql_type = Array<Text>)]
     pub answers: Vec<String>,
-    /// Not known of an imported answer, and nor are the two below.
+    /// Not known of an imported answer, and nor are the three below.
     #[diesel(sql_type = Array<Nullable<Bool>>)]
     pub swapped: Vec<Option<bool>>,
     #[diesel(sql_type = Array<Nullable<Integer>>)]
@@ -34,6 +37,8 @@ pub struct AnsweredTask {
     /// Where each answer stood on the screen, from 0. It is read only for a file that has a column for it.
     #[diesel(sql_type = Array<Nullable<Integer>>)]
     pub positions: Vec<Option<i32>>,
+    #[diesel(sql_type = Array<Nullable<Integer>>)]
+    pub prompt_versions: Vec<Option<i32>>,
 }
 
 /// In the order they were added.
@@ -108,6 +113,20 @@ pub async fn images(conn: &mut Conn, study: StudyId) -> Result<Vec<Image>> {
         .order(exported_images::id)
         .select(ImageRow::as_select());
     Ok(from_rows(query.load(conn).await?))
+}
+
+/// The wordings that workers were given, with their versions.
+pub async fn prompts(
+    conn: &mut Conn,
+    study: StudyId,
+    question: Question,
+) -> Result<Vec<(i32, String)>> {
+    Ok(exported_prompts::view
+        .filter(exported_prompts::study_id.eq(study))
+        .filter(exported_prompts::question.eq(question))
+        .select((exported_prompts::version, exported_prompts::text))
+        .load(conn)
+        .await?)
 }
 
 /// With their pseudonyms.

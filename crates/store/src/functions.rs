@@ -31,6 +31,17 @@ extern "SQL" {
     fn share_collection(study: Nullable<BigInt>) -> Nullable<Bool>;
     fn study_of_token(token: Text) -> Nullable<BigInt>;
     fn settle(tasks: Array<BigInt>);
+    fn pin_prompt(assignment: BigInt, study: BigInt, question: Text, prompt: Text);
+    fn allow_rewriting(allowed: Bool);
+    fn remove_showings(tasks: Array<BigInt>);
+    fn set_judges(tasks: Array<BigInt>, wanted: Integer) -> Integer;
+    fn rename_option(study: BigInt, question: Text, old_name: Text, new_name: Text) -> Integer;
+    fn remove_option(tasks: Array<BigInt>, name: Text);
+    fn delete_study(study: BigInt);
+    fn keep_features(change: BigInt, images: Array<BigInt>);
+    fn keep_scores(change: BigInt, images: Array<BigInt>, attributes: Array<BigInt>);
+    fn forget_unchanged_numbers(change: BigInt);
+    fn restore_numbers(change: BigInt);
     fn release_expired(study: BigInt) -> Integer;
     /// Gives a row for each task.
     fn claim_places(

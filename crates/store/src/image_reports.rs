@@ -85,7 +85,11 @@ pub async fn open(conn: &mut Conn, study: StudyId) -> Result<Vec<ImageReport>> {
     let images = crate::images::by_ids(conn, &ids).await?;
     let names = HashMap::<_, _>::from_iter(images.into_iter().map(|image| (image.id, image.name)));
     let report = |row: ReportRow| ImageReport {
-        images: row.images().iter().map(|id| names[id].clone()).collect(),
+        images: row
+            .images()
+            .iter()
+            .filter_map(|id| names.get(id).cloned())
+            .collect(),
         id: row.id,
         at: row.created_at,
         worker: row.worker,

@@ -95,6 +95,18 @@ pub async fn set_withdrawn(conn: &mut Conn, image: ImageId, withdrawn: bool) -> 
         .await?)
 }
 
+pub async fn replace_file(conn: &mut Conn, image: ImageId, new: &NewImage) -> Result<usize> {
+    Ok(diesel::update(images::table.find(image))
+        .set((
+            images::original.eq(&new.original),
+            images::display.eq(&new.display),
+            images::width.eq(new.width),
+            images::height.eq(new.height),
+        ))
+        .execute(conn)
+        .await?)
+}
+
 /// The hashes of the workers' copies.
 pub async fn displays(conn: &mut Conn, ids: &[ImageId]) -> Result<Vec<(ImageId, String)>> {
     Ok(images::table
@@ -113,7 +125,7 @@ pub async fn has_category(conn: &mut Conn, study: StudyId, category: &str) -> Re
     Ok(diesel::select(exists(members)).get_result(conn).await?)
 }
 
-/// Changes whenever images come or go, or numbers are imported for them.
+/// Changes whenever images come, go or are replaced, or their imported numbers change.
 pub async fn version(conn: &mut Conn, study: StudyId) -> Result<String> {
     let (images, checksum): (i64, Option<i64>) = images::table
         .filter(images::study_id.eq(study))
@@ -121,11 +133,11 @@ pub async fn version(conn: &mut Conn, study: StudyId) -> Result<String> {
         .select((count_star(), sum(functions::hashint8(images::id))))
         .get_result(conn)
         .await?;
-    let imports: i64 = audit_log::table
+    let changes: i64 = audit_log::table
         .filter(audit_log::study_id.eq(study))
-        .filter(audit_log::action.eq("import"))
+        .filter(audit_log::action.eq_any(["import", "undo", "image.replace"]))
         .count()
         .get_result(conn)
         .await?;
-    Ok(format!("{images}-{}-{imports}", checksum.unwrap_or(0)))
+    Ok(format!("{images}-{}-{changes}", checksum.unwrap_or(0)))
 }

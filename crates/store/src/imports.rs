@@ -1,7 +1,7 @@
 //! Imports of all but answers. Each runs inside the import's one transaction.
 
 use diesel::dsl::cardinality;
-use domain::ids::{AttributeId, ImageId, StudyId};
+use domain::ids::{AttributeId, ChangeId, ImageId, StudyId};
 use domain::image::Image;
 use sql_types::{Array, BigInt, Integer, Nullable, Text};
 
@@ -64,8 +64,16 @@ pub async fn feature_widths(conn: &mut Conn, study: StudyId) -> Result<Vec<(Imag
 }
 
 /// All rows have one length. Returns the images whose features are new or different.
-pub async fn put_features(conn: &mut Conn, rows: &[(ImageId, Vec<f64>)]) -> Result<Vec<ImageId>> {
+pub async fn put_features(
+    conn: &mut Conn,
+    change: ChangeId,
+    rows: &[(ImageId, Vec<f64>)],
+) -> Result<Vec<ImageId>> {
     use imported_features::{image_id, table, vector};
+    let images = Vec::from_iter(rows.iter().map(|(image, _)| image));
+    diesel::select(functions::keep_features(change, images))
+        .execute(conn)
+        .await?;
     let width = rows.first().map_or(1, |(_, numbers)| numbers.len());
     let mut written = Vec::new();
     for chunk in rows.chunks(NUMBERS_AT_ONCE.div_ceil(width).min(ROWS_AT_ONCE)) {
@@ -99,11 +107,19 @@ pub async fn scored_images(conn: &mut Conn, study: StudyId) -> Result<Vec<ImageI
 /// Returns the image of each score that is new or different.
 pub async fn put_scores(
     conn: &mut Conn,
+    change: ChangeId,
     scores: &[(ImageId, AttributeId, f64)],
 ) -> Result<Vec<ImageId>> {
     use imported_scores::{attribute_id, image_id, score, table};
     let mut written = Vec::new();
     for chunk in scores.chunks(ROWS_AT_ONCE) {
+        let (images, attributes): (Vec<_>, Vec<_>) = chunk
+            .iter()
+            .map(|&(image, attribute, _)| (image, attribute))
+            .unzip();
+        diesel::select(functions::keep_scores(change, images, attributes))
+            .execute(conn)
+            .await?;
         let rows = Vec::from_iter(chunk.iter().map(|&(image, attribute, value)| {
             (
                 image_id.eq(image),

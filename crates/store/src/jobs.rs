@@ -268,3 +268,10 @@ pub async fn results(
     }
     Ok(query.load(conn).await?)
 }
+
+pub async fn replace_result(conn: &mut Conn, id: RunId, result: &Value) -> Result<usize> {
+    Ok(diesel::update(jobs::table.find(id))
+        .set(jobs::result.eq(result))
+        .execute(conn)
+        .await?)
+}

@@ -39,8 +39,10 @@ pub mod payments;
 pub mod places;
 mod prelude;
 mod prepared;
+pub mod prompts;
 pub mod recruitments;
 pub mod releases;
+pub mod removal;
 #[rustfmt::skip]
 mod schema;
 pub mod showings;
@@ -50,6 +52,7 @@ pub mod studies;
 pub mod suitability;
 mod target;
 pub mod tasks;
+pub mod undo;
 pub mod worker_answers;
 pub mod workers;
 

@@ -34,6 +34,8 @@ const REPLACEABLE_SCHEMA: &str = concat!(
     include_str!("../replaceable_schema/places.sql"),
     include_str!("../replaceable_schema/leases.sql"),
     include_str!("../replaceable_schema/answers.sql"),
+    include_str!("../replaceable_schema/changes.sql"),
+    include_str!("../replaceable_schema/numbers.sql"),
     include_str!("../replaceable_schema/triggers.sql"),
 );
 

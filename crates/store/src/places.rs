@@ -35,9 +35,11 @@ pub async fn claim(
 /// Call it under the collection lock, in the transaction that changed anything on which these
 /// tasks' places depend.
 pub async fn settle(conn: &mut Conn, tasks: &[TaskId]) -> Result<()> {
-    diesel::select(functions::settle(tasks))
-        .execute(conn)
-        .await?;
+    for tasks in tasks.chunks(ROWS_AT_ONCE) {
+        diesel::select(functions::settle(tasks))
+            .execute(conn)
+            .await?;
+    }
     Ok(())
 }
 

@@ -18,6 +18,13 @@ diesel::table! {
 }
 
 diesel::table! {
+    assignment_prompts (assignment_id) {
+        assignment_id -> Int8,
+        prompt_id -> Int8,
+    }
+}
+
+diesel::table! {
     assignments (id) {
         id -> Int8,
         link_id -> Int8,
@@ -273,6 +280,14 @@ diesel::table! {
 }
 
 diesel::table! {
+    plain_texts (id) {
+        id -> Int8,
+        study_id -> Int8,
+        text -> Text,
+    }
+}
+
+diesel::table! {
     platform_calls (id) {
         id -> Int8,
         study_id -> Int8,
@@ -280,6 +295,17 @@ diesel::table! {
         detail -> Jsonb,
         result -> Nullable<Text>,
         at -> Timestamptz,
+    }
+}
+
+diesel::table! {
+    prompts (id) {
+        id -> Int8,
+        study_id -> Int8,
+        question -> Text,
+        version -> Int4,
+        text -> Text,
+        first_shown_at -> Timestamptz,
     }
 }
 
@@ -335,6 +361,23 @@ diesel::table! {
 }
 
 diesel::table! {
+    replaced_features (image_id, change_id) {
+        image_id -> Int8,
+        change_id -> Int8,
+        vector -> Nullable<Array<Float8>>,
+    }
+}
+
+diesel::table! {
+    replaced_scores (image_id, attribute_id, change_id) {
+        image_id -> Int8,
+        attribute_id -> Int8,
+        change_id -> Int8,
+        score -> Nullable<Float8>,
+    }
+}
+
+diesel::table! {
     reports (id) {
         id -> Int8,
         assignment_id -> Int8,
@@ -345,6 +388,12 @@ diesel::table! {
         reason -> Text,
         created_at -> Timestamptz,
         resolved_at -> Nullable<Timestamptz>,
+    }
+}
+
+diesel::table! {
+    shortened_assignments (assignment_id) {
+        assignment_id -> Int8,
     }
 }
 
@@ -421,6 +470,20 @@ diesel::table! {
 }
 
 diesel::table! {
+    undoable_changes (id) {
+        id -> Int8,
+        study_id -> Int8,
+        log_id -> Nullable<Int8>,
+        tasks_after -> Int8,
+        tasks_until -> Int8,
+        answers_after -> Int8,
+        answers_until -> Int8,
+        replaced -> Jsonb,
+        undone_at -> Nullable<Timestamptz>,
+    }
+}
+
+diesel::table! {
     unrecorded_releases (folder) {
         folder -> Text,
     }
@@ -478,6 +541,7 @@ diesel::view! {
         elapsed_ms -> Nullable<Int4>,
         swapped -> Nullable<Bool>,
         option_place -> Nullable<Int4>,
+        prompt_version -> Int4,
     }
 }
 
@@ -517,6 +581,15 @@ diesel::view! {
 }
 
 diesel::view! {
+    exported_prompts {
+        study_id -> Int8,
+        question -> Text,
+        version -> Int4,
+        text -> Text,
+    }
+}
+
+diesel::view! {
     exported_scores {
         image_id -> Int8,
         attribute_id -> Int8,
@@ -536,6 +609,7 @@ diesel::view! {
         category -> Nullable<Text>,
         detail -> Nullable<Jsonb>,
         judges -> Int4,
+        options -> Array<Text>,
     }
 }
 
@@ -605,6 +679,8 @@ diesel::view! {
 
 diesel::joinable!(answers -> tasks (task_id));
 diesel::joinable!(answers -> workers (worker_id));
+diesel::joinable!(assignment_prompts -> assignments (assignment_id));
+diesel::joinable!(assignment_prompts -> prompts (prompt_id));
 diesel::joinable!(assignments -> links (link_id));
 diesel::joinable!(assignments -> workers (worker_id));
 diesel::joinable!(attributes -> studies (study_id));
@@ -628,18 +704,28 @@ diesel::joinable!(members -> studies (study_id));
 diesel::joinable!(montages -> tasks (task_id));
 diesel::joinable!(mturk_reviews -> studies (study_id));
 diesel::joinable!(places -> tasks (task_id));
+diesel::joinable!(plain_texts -> studies (study_id));
 diesel::joinable!(platform_calls -> studies (study_id));
+diesel::joinable!(prompts -> studies (study_id));
 diesel::joinable!(recruitments -> links (link_id));
 diesel::joinable!(recruitments -> studies (study_id));
 diesel::joinable!(rejected_answers -> answers (answer_id));
 diesel::joinable!(release_workers -> releases (release_id));
 diesel::joinable!(release_workers -> workers (worker_id));
 diesel::joinable!(releases -> studies (study_id));
+diesel::joinable!(replaced_features -> images (image_id));
+diesel::joinable!(replaced_features -> undoable_changes (change_id));
+diesel::joinable!(replaced_scores -> attributes (attribute_id));
+diesel::joinable!(replaced_scores -> images (image_id));
+diesel::joinable!(replaced_scores -> undoable_changes (change_id));
 diesel::joinable!(reports -> images (image_id));
 diesel::joinable!(reports -> tasks (task_id));
 diesel::joinable!(reports -> workers (worker_id));
+diesel::joinable!(shortened_assignments -> assignments (assignment_id));
 diesel::joinable!(showings -> assignments (assignment_id));
 diesel::joinable!(showings -> tasks (task_id));
 diesel::joinable!(submissions -> recruitments (study_id));
 diesel::joinable!(tasks -> studies (study_id));
+diesel::joinable!(undoable_changes -> audit_log (log_id));
+diesel::joinable!(undoable_changes -> studies (study_id));
 diesel::joinable!(workers -> studies (study_id));

@@ -4,10 +4,11 @@ use chrono::{DateTime, Utc};
 use domain::ids::StudyId;
 use domain::settings::Settings;
 use domain::study::{Study, StudyState};
-use serde_json::json;
+use serde_json::{Value, json};
 
+use crate::StoreError;
 use crate::prelude::*;
-use crate::schema::{consent_texts, studies};
+use crate::schema::{consent_texts, plain_texts, studies};
 
 row!(StudyRow in studies => Study {
     id: StudyId,
@@ -18,6 +19,19 @@ row!(StudyRow in studies => Study {
     preview_key: String,
     created_at: DateTime<Utc>,
 });
+
+/// A server of the first release cannot read a study that has these, so they are stored only once they are used.
+const LATER_SETTINGS: [&str; 3] = ["prompts", "extra_options", "language"];
+
+fn stored_form(settings: &Settings) -> Value {
+    let (mut stored, usual) = (json!(settings), json!(Settings::default()));
+    if let Some(fields) = stored.as_object_mut() {
+        fields.retain(|name, value| {
+            !LATER_SETTINGS.contains(&name.as_str()) || usual[name] != *value
+        });
+    }
+    stored
+}
 
 /// `None` when the name is taken.
 pub async fn insert(
@@ -30,7 +44,7 @@ pub async fn insert(
         .values((
             studies::name.eq(name),
             studies::folds.eq(folds),
-            studies::settings.eq(json!(settings)),
+            studies::settings.eq(stored_form(settings)),
         ))
         .on_conflict(studies::name)
         .do_nothing()
@@ -47,7 +61,8 @@ pub async fn list(conn: &mut Conn) -> Result<Vec<Study>> {
 
 pub async fn get(conn: &mut Conn, id: StudyId) -> Result<Study> {
     let query = studies::table.find(id).select(StudyRow::as_select());
-    Ok(query.get_result(conn).await?.into())
+    let found = query.get_result(conn).await.optional()?;
+    found.map(Into::into).ok_or(StoreError::StudyGone)
 }
 
 pub async fn by_name(conn: &mut Conn, name: &str) -> Result<Option<Study>> {
@@ -70,7 +85,15 @@ pub async fn lock(conn: &mut Conn, id: StudyId) -> Result<Study> {
         .find(id)
         .select(StudyRow::as_select())
         .for_no_key_update();
-    Ok(query.get_result(conn).await?.into())
+    let found = query.get_result(conn).await.optional()?;
+    found.map(Into::into).ok_or(StoreError::StudyGone)
+}
+
+pub async fn rename(conn: &mut Conn, id: StudyId, name: &str) -> Result<usize> {
+    Ok(diesel::update(studies::table.find(id))
+        .set(studies::name.eq(name))
+        .execute(conn)
+        .await?)
 }
 
 pub async fn set_state(conn: &mut Conn, id: StudyId, state: StudyState) -> Result<usize> {
@@ -83,7 +106,11 @@ pub async fn set_state(conn: &mut Conn, id: StudyId, state: StudyState) -> Resul
 /// A consent text that differs from the last one is kept as a new version. A newer release's settings stay.
 pub async fn set_settings(tx: &mut Conn, id: StudyId, settings: &Settings) -> Result<()> {
     diesel::update(studies::table.find(id))
-        .set(studies::settings.eq(studies::settings.concat(json!(settings))))
+        .set(
+            studies::settings.eq(studies::settings
+                .remove(LATER_SETTINGS.to_vec())
+                .concat(stored_form(settings))),
+        )
         .execute(tx)
         .await?;
     let (version, text) = consent_text(tx, id).await?.unwrap_or_default();
@@ -107,4 +134,12 @@ pub async fn consent_text(conn: &mut Conn, id: StudyId) -> Result<Option<(i32, S
         .order(consent_texts::version.desc())
         .select((consent_texts::version, consent_texts::text));
     Ok(query.first(conn).await.optional()?)
+}
+
+/// Whether this consent text or these instructions were written before Markdown.
+pub async fn is_plain_text(conn: &mut Conn, id: StudyId, text: &str) -> Result<bool> {
+    let same = plain_texts::table
+        .filter(plain_texts::study_id.eq(id))
+        .filter(plain_texts::text.eq(text));
+    Ok(diesel::select(exists(same)).get_result(conn).await?)
 }

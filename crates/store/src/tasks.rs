@@ -230,6 +230,48 @@ pub async fn reword_unseen(conn: &mut Conn, study: StudyId, options: &[String]) 
         .await?)
 }
 
+/// Whether any pair, seen or not, has this among its options.
+pub async fn any_offers(conn: &mut Conn, study: StudyId, option: &str) -> Result<bool> {
+    let offering = tasks::table
+        .filter(tasks::study_id.eq(study))
+        .filter(tasks::question.eq_any(Question::offering_vocabulary()))
+        .filter(tasks::options.contains(vec![option]));
+    Ok(diesel::select(exists(offering)).get_result(conn).await?)
+}
+
+/// In tasks, gold, showings and answers. Returns how many counted answers chose it. It needs the collection lock.
+pub async fn rename_option(
+    tx: &mut Conn,
+    study: StudyId,
+    question: Question,
+    old: &str,
+    new: &str,
+) -> Result<i32> {
+    Ok(
+        diesel::select(functions::rename_option(study, question, old, new))
+            .get_result(tx)
+            .await?,
+    )
+}
+
+/// A task on which more judges have a place keeps that many. Returns how many tasks changed, and how
+/// many have more than `wanted`. It needs the collection lock.
+pub async fn set_judges(tx: &mut Conn, ids: &[TaskId], wanted: i32) -> Result<(i64, i64)> {
+    let (mut changed, mut above) = (0, 0);
+    for ids in ids.chunks(ROWS_AT_ONCE) {
+        changed += i64::from(
+            diesel::select(functions::set_judges(ids, wanted))
+                .get_result::<i32>(tx)
+                .await?,
+        );
+        let fuller = tasks::table
+            .filter(tasks::id.eq_any(ids))
+            .filter(tasks::judges.gt(wanted));
+        above += fuller.count().get_result::<i64>(tx).await?;
+    }
+    Ok((changed, above))
+}
+
 /// Follows a change to the study's images or attributes. Unseen tasks get today's montage, and a
 /// task that shows a withdrawn image or a retired attribute stops. It needs the collection lock.
 /// Returns how many tasks stopped or started again.

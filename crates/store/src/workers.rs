@@ -41,6 +41,9 @@ pub async fn list(conn: &mut Conn, study: StudyId) -> Result<Vec<Worker>> {
 pub async fn sources(conn: &mut Conn, study: StudyId) -> Result<Vec<Source>> {
     Ok(of_study(study)
         .filter(workers::excluded_at.is_null())
+        .filter(exists(
+            answers::table.filter(answers::worker_id.eq(workers::id)),
+        ))
         .select(workers::source)
         .distinct()
         .load(conn)

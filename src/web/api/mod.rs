@@ -3,6 +3,7 @@
 
 mod accounts;
 mod applications;
+mod changes;
 mod data;
 mod members;
 mod models;
@@ -45,6 +46,11 @@ pub fn endpoints() -> Vec<Endpoint> {
         E::api("PUT /api/v1/studies/{study}/state", EDITOR, studies::set_state, "Open, pause or close it; an owner can also archive it"),
         E::api("POST /api/v1/studies/{study}/clones", EDITOR, studies::clone, "Start a study with the same set-up and no answers"),
         E::api("GET /api/v1/studies/{study}/log", VIEWER, studies::log, "The audit log, newest first"),
+        E::api("PUT /api/v1/studies/{study}/name", OWNER, changes::rename_study, "Rename it"),
+        E::api("POST /api/v1/studies/{study}/deletion", OWNER, changes::delete_study, "Delete it with everything collected in it"),
+        E::api("GET /api/v1/studies/{study}/prompts", VIEWER, studies::prompts, "Each wording of a question that workers were given"),
+        E::api("GET /api/v1/studies/{study}/undo", VIEWER, changes::undoable, "List imports and samplings, newest first"),
+        E::api("POST /api/v1/studies/{study}/undo/{id}", EDITOR, changes::undo, "Take one of them back"),
 
         E::api("GET /api/v1/studies/{study}/members", VIEWER, members::list, "List who has a role"),
         E::api("PUT /api/v1/studies/{study}/members/{id}", OWNER, members::set_role, "Change a member's role"),
@@ -56,6 +62,8 @@ pub fn endpoints() -> Vec<Endpoint> {
         E::api("GET /api/v1/studies/{study}/images", VIEWER, set_up::images, "List images"),
         E::api("POST /api/v1/studies/{study}/images", EDITOR, set_up::upload, "Add image files, or zips of them"),
         E::api("PATCH /api/v1/studies/{study}/images", EDITOR, set_up::withdraw, "Withdraw an image from workers, or bring it back"),
+        E::api("PUT /api/v1/studies/{study}/images/file", EDITOR, changes::replace_image, "Give an image that has no answers another picture"),
+        E::api("POST /api/v1/studies/{study}/images/deletion", EDITOR, changes::delete_images, "Delete images that have no answers"),
         E::api("GET /api/v1/studies/{study}/links", EDITOR, set_up::links, "List the workers' entry links"),
         E::api("POST /api/v1/studies/{study}/links", EDITOR, set_up::link, "Get the entry link for a platform"),
         E::api("DELETE /api/v1/studies/{study}/links/{key}", EDITOR, set_up::revoke_link, "Let nobody new in through a link"),
@@ -83,9 +91,13 @@ pub fn endpoints() -> Vec<Endpoint> {
         E::api("POST /api/v1/studies/{study}/attributes", EDITOR, vocabulary::add, "Add attributes"),
         E::api("PATCH /api/v1/studies/{study}/attributes", EDITOR, vocabulary::reword, "Change an attribute's label, help or examples"),
         E::api("PUT /api/v1/studies/{study}/attributes/retirement", EDITOR, vocabulary::retire, "Retire an attribute, or restore it"),
+        E::api("PUT /api/v1/studies/{study}/attributes/name", EDITOR, changes::rename_attribute, "Correct an attribute's name"),
+        E::api("POST /api/v1/studies/{study}/attributes/deletion", EDITOR, changes::delete_attribute, "Delete an attribute that no answer rests on"),
 
         E::api("GET /api/v1/studies/{study}/tasks", VIEWER, tasks::list, "List tasks with their votes and ranking"),
         E::api("POST /api/v1/studies/{study}/tasks", EDITOR, tasks::sample, "Sample more tasks"),
+        E::api("POST /api/v1/studies/{study}/tasks/removal", EDITOR, changes::remove_tasks, "Remove tasks that nobody has answered or holds"),
+        E::api("PUT /api/v1/studies/{study}/tasks/judges", EDITOR, changes::set_judges, "Change the judges wanted on the tasks that exist"),
         E::api("GET /api/v1/studies/{study}/examples", EDITOR, tasks::list_gold, "List gold or practice tasks"),
         E::api("POST /api/v1/studies/{study}/examples", EDITOR, tasks::save_gold, "Make a task gold or practice"),
         E::api("DELETE /api/v1/studies/{study}/examples/{id}", EDITOR, tasks::remove_gold, "Make it an ordinary task again"),

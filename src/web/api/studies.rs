@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use services::accounts::{Membership, members};
 use services::audit::AuditEntry;
+use services::setup::prompts::{self, PromptVersion};
 use services::setup::studies::NewStudy;
 use services::setup::{cloning, studies};
 use services::{Error, Result, audit};
@@ -74,7 +75,8 @@ pub struct CloneRequest {
 pub async fn clone(at: Access, Body(request): Body<CloneRequest>) -> Result<Json<Study>> {
     cloning::clone(
         &at.app,
-        at.caller.lead(),
+        &at.actor,
+        Some(at.caller.lead()),
         &at.study,
         &request.name,
         request.tasks,
@@ -118,8 +120,10 @@ impl SettingsPatch {
         let mut merged = json!(settings);
         for (name, value) in self.0 {
             merged[&name] = value;
-            let unusable =
-                |error| Error::invalid(format!("The setting {name:?} cannot be used: {error}."));
+            let unusable = |error| {
+                Error::invalid(format!("The setting {name:?} cannot be used: {error}."))
+                    .in_field(&name)
+            };
             Settings::deserialize(&merged).map_err(unusable)?;
         }
         *settings =
@@ -135,6 +139,15 @@ pub async fn change_settings(at: Access, Body(patch): Body<SettingsPatch>) -> Re
     })
     .await?;
     applied.map(|()| Json(study))
+}
+
+pub async fn prompts(
+    at: Access,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Page<PromptVersion>>> {
+    Ok(Json(
+        paging.of(prompts::versions(&at.app, &at.study).await?),
+    ))
 }
 
 pub async fn log(at: Access, Query(paging): Query<Paging>) -> Result<Json<Page<AuditEntry>>> {

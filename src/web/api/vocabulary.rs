@@ -6,7 +6,7 @@ use domain::vocabulary::{Attribute, NewAttribute};
 use serde::Deserialize;
 use services::setup::vocabulary;
 use services::setup::vocabulary::Rewording;
-use services::{Error, Result};
+use services::{Error, InField, Result};
 use utoipa::ToSchema;
 
 use crate::web::routing::{Access, Body, Done, Json, Query};
@@ -32,11 +32,11 @@ pub struct Addition {
 }
 
 pub async fn add(at: Access, Body(addition): Body<Addition>) -> Result<Done> {
-    let new = NewAttribute::parse_list(&addition.list)?;
+    let new = NewAttribute::parse_list(&addition.list).in_field("list")?;
     if new.is_empty() {
-        return Err(Error::invalid(
-            "The list is empty. Write one attribute a line.",
-        ));
+        return Err(
+            Error::invalid("The list is empty. Write one attribute a line.").in_field("list"),
+        );
     }
     vocabulary::add(&at.app, &at.actor, &at.study, &new, addition.new_version)
         .await

@@ -140,6 +140,7 @@ fn coefficients(figures: &Agreement) -> Chart {
 fn beside_the_paper(report: &Report) -> [Chart; 2] {
     let figures = &report.figures;
     let note = match (figures.kappa_judges, report.options.len()) {
+        _ if report.extra_options.iter().any(|extra| extra.offered > 0) => "The paper offered only attributes, and this study has extra options too, so compare with care.".to_owned(),
         (7, 10) if figures.fleiss_kappa.tasks == figures.pairs => "The paper also had seven judges and ten attributes.".to_owned(),
         (7, 10) => "The paper’s pairs all had seven votes, and some here do not, so the figures are not yet alike in kind.".to_owned(),
         (judges, options) => format!("The paper had seven judges and ten attributes, and this study has {judges} and {options}, so compare with care."),

@@ -9,6 +9,7 @@ use domain::account::{Lead, Role};
 use domain::paging::Page;
 use domain::study::Study;
 use services::App;
+use services::recruiting::links;
 use url::form_urlencoded;
 
 use crate::web::format;
@@ -57,6 +58,7 @@ const MENU: &[MenuItem] = &[
     item("", "", "Overview", Role::Viewer),
     item("Set-up", "/images", "Images", Role::Viewer),
     item("", "/vocabulary", "Vocabulary", Role::Viewer),
+    item("", "/question", "Question", Role::Editor),
     item("", "/tasks", "Tasks", Role::Editor),
     item("", "/instructions", "Instructions", Role::Editor),
     item("", "/checks", "Checks", Role::Editor),
@@ -71,6 +73,7 @@ const MENU: &[MenuItem] = &[
     item("", "/describe", "Describe", Role::Viewer),
     item("", "/experiments", "Experiments", Role::Viewer),
     item("Study", "/people", "People", Role::Viewer),
+    item("", "/undo", "Undo", Role::Editor),
     item("", "/manage", "Manage", Role::Viewer),
 ];
 
@@ -129,6 +132,14 @@ format!("Figures as of {moment}, before the latest change. They are being counte
 format!("Figures as of {moment}. A study this large is counted again in the background.")
 }
 })
+    }
+
+    /// The address of the worker's pages as a preview, for those who may have it.
+    pub fn preview(&self) -> Option<String> {
+        self.study
+            .as_ref()
+            .filter(|_| self.edits())
+            .map(links::preview_path)
     }
 
     pub fn edits(&self) -> bool {

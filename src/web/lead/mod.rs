@@ -4,6 +4,7 @@ mod accounts;
 mod agreement;
 pub mod applications;
 mod assets;
+mod changes;
 mod data;
 mod error;
 mod frame;
@@ -13,6 +14,7 @@ mod models;
 mod overview;
 mod pairs;
 mod prolific;
+mod question;
 mod report;
 mod set_up;
 mod studies;
@@ -35,7 +37,9 @@ pub fn endpoints() -> Vec<Endpoint> {
         Endpoint::new("GET /", Gate::Lead, studies::page),
         Endpoint::new("GET /studies/{study}", Gate::VIEWER, overview::page),
         Endpoint::new("GET /studies/{study}/images", Gate::VIEWER, set_up::images),
+        Endpoint::new("GET /studies/{study}/images/edit", Gate::EDITOR, changes::image),
         Endpoint::new("GET /studies/{study}/vocabulary", Gate::VIEWER, set_up::vocabulary),
+        Endpoint::new("GET /studies/{study}/question", Gate::EDITOR, question::page),
         Endpoint::new("GET /studies/{study}/tasks", Gate::EDITOR, set_up::tasks),
         Endpoint::new("GET /studies/{study}/instructions", Gate::EDITOR, set_up::instructions),
         Endpoint::new("GET /studies/{study}/checks", Gate::EDITOR, gold::page),
@@ -55,6 +59,7 @@ pub fn endpoints() -> Vec<Endpoint> {
         Endpoint::new("GET /studies/{study}/describe/wording", Gate::VIEWER, applications::describe::wording),
         Endpoint::new("GET /studies/{study}/experiments", Gate::VIEWER, applications::experiments::page),
         Endpoint::new("GET /studies/{study}/people", Gate::VIEWER, manage::people),
+        Endpoint::new("GET /studies/{study}/undo", Gate::EDITOR, changes::undo),
         Endpoint::new("GET /studies/{study}/manage", Gate::VIEWER, manage::page),
     ]
 }

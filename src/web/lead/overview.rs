@@ -6,6 +6,7 @@ use domain::study::{Study, StudyState};
 use services::Result;
 use services::recruiting::links;
 use services::report::methods;
+use services::results::extra_options::{self, ExtraShare};
 use services::results::progress::Progress;
 use services::results::{browsing, progress};
 use services::setup::vocabulary;
@@ -23,6 +24,7 @@ struct OverviewPage {
     study: Study,
     steps: Vec<Step>,
     progress: Progress,
+    extra_options: Vec<ExtraShare>,
     open_reports: usize,
     caveats: Vec<String>,
     charts: Vec<Chart>,
@@ -48,6 +50,7 @@ pub async fn page(at: Access, frame: Frame) -> Result<Html> {
         steps,
         charts: charts(&progress),
         progress,
+        extra_options: extra_options::shares(&at.app, &at.study).await?,
         open_reports,
         caveats: methods::caveats(&at.app, &at.study).await?,
         study: at.study,

@@ -15,8 +15,8 @@ use services::results::browsing::ListedImage;
 use services::results::discovery::Word;
 use services::results::progress::Progress;
 use services::results::{browsing, discovery, progress};
-use services::setup::studies;
 use services::setup::studies::Overview;
+use services::setup::{prompts, studies};
 use services::workers::image_reports;
 use services::workers::image_reports::ImageReport;
 
@@ -115,14 +115,15 @@ pub async fn tasks(at: Access, frame: Frame) -> Result<Html> {
 #[template(path = "lead/instructions.html")]
 struct InstructionsPage {
     frame: Frame,
-    preview: String,
     settings: Settings,
+    /// Whether the consent text, and the instructions, are from before Markdown.
+    plain: [bool; 2],
 }
 
 pub async fn instructions(at: Access, frame: Frame) -> Result<Html> {
     Html::of(InstructionsPage {
         frame,
-        preview: links::preview_path(&at.study),
+        plain: prompts::plain_texts(&at.app, &at.study).await?,
         settings: at.study.settings,
     })
 }
@@ -132,7 +133,6 @@ pub async fn instructions(at: Access, frame: Frame) -> Result<Html> {
 struct LaunchPage {
     frame: Frame,
     study: Study,
-    preview: String,
     progress: Progress,
     links: Vec<EntryLink>,
     local_only: bool,
@@ -142,7 +142,6 @@ pub async fn launch(at: Access, frame: Frame) -> Result<Html> {
     let public_url = links::public_url(&at.app).await?;
     Html::of(LaunchPage {
         frame,
-        preview: links::preview_path(&at.study),
         progress: progress::progress(&at.app, &at.study).await?,
         links: links::list(&at.app, &at.study).await?,
         local_only: ["//127.", "//localhost", "//[::1]"]

@@ -32,11 +32,18 @@ impl Uploads {
         Ok((file, Some(formats::text::decode(&list))))
     }
 
-    /// The name and content of the one file that the route takes.
+    /// The one file that the route takes.
+    pub fn only(self) -> Result<Upload> {
+        let [upload] = self
+            .0
+            .try_into()
+            .map_err(|_| unusable_body("send one file at a time"))?;
+        Ok(upload)
+    }
+
+    /// Its name and content.
     pub async fn only_file(self) -> Result<(String, Vec<u8>)> {
-        let [upload] = &self.0[..] else {
-            return Err(unusable_body("send one file at a time"));
-        };
+        let upload = self.only()?;
         if upload.draft.path().metadata()?.len() > LARGEST_READ {
             return Err(unusable_body(format!(
                 "{} is larger than {} MiB; use the command line",

@@ -39,7 +39,6 @@ begin().catch((error) => ask("This page cannot go on", [p(error.message)], "Relo
 async function begin() {
   if (boot.mode === "work") return run(connect(boot.key));
   if (boot.mode === "preview") {
-    say("Preview: nothing is stored.");
     return run((await import("./preview.js")).rehearse(boot));
   }
   if (boot.mode === "example") {

@@ -9,16 +9,24 @@ function instructions() {
   return copy;
 }
 
+export const hasInstructions = () => Boolean(document.querySelector("#instructions :is(.prose, img)"));
+
+export function skipInstructions() {
+  instructed = true;
+}
+
 export async function instructOnce() {
-  if (!instructed && document.querySelector("#instructions p, #instructions img")) {
+  if (!instructed && hasInstructions()) {
     await ask("Instructions", [instructions()], "Begin");
   }
   instructed = true;
 }
 
 /** @param {Consent} consent */
-export async function askConsent({ text, version }) {
-  return { version, agree: (await ask("Before you begin", [p(text)], "I agree", "I do not agree")) === 0 };
+export async function askConsent({ html, version }) {
+  // The server has sanitised it.
+  const text = h("div", { className: "prose", innerHTML: html });
+  return { version, agree: (await ask("Before you begin", [text], "I agree", "I do not agree")) === 0 };
 }
 
 /** @param {Practice} practice */

@@ -12,6 +12,7 @@ interface Task {
 interface Consent {
   version: number;
   text: string;
+  html: string;
 }
 
 interface Practice {

@@ -3,7 +3,7 @@
 import "./forms.js";
 import "./live.js";
 import "./upload.js";
-import { toast } from "./request.js";
+import { toast } from "./problems.js";
 
 /** @type {Record<string, (button: HTMLElement, target: HTMLElement) => void>} */
 const actions = {

@@ -5,7 +5,8 @@
 //   data-adds                                    beside the NAME that it has, not in place of it
 //   <img data-reference="…">                     show the copy, if this tab has it
 
-import { attempt, send, toast } from "./request.js";
+import { attempt, toast } from "./problems.js";
+import { send } from "./request.js";
 
 const COPY_SIDE = 480;
 

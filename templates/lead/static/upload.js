@@ -1,6 +1,7 @@
 // Uploads images in batches, so that progress is smooth and a failure loses only one batch.
 
-import { attempt, send } from "./request.js";
+import { attempt } from "./problems.js";
+import { send } from "./request.js";
 
 const BATCH_FILES = 40;
 const BATCH_BYTES = 16 << 20;

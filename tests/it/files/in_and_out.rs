@@ -263,13 +263,15 @@ fn an_export_replaces_an_earlier_one_and_nothing_else() {
 #[tokio::test]
 async fn exports_read_only_allowed_columns() {
     let allowed = [
-        "answers: id option_place",
+        "answers: assignment_id id option_place",
+        "assignment_prompts: assignment_id prompt_id",
         "attributes: examples help id label less_phrase more_phrase name retired study_id",
         "images: category display fold group_name height id name original study_id width withdrawn",
         "imported_features: image_id vector",
         "imported_scores: attribute_id image_id score",
         "places: answer_id elapsed_ms slot swapped task_id value worker_id",
-        "tasks: attribute_id category detail id judges left_image question right_image second_attribute_id study_id",
+        "prompts: id question study_id text version",
+        "tasks: attribute_id category detail id judges left_image options question right_image second_attribute_id study_id",
         "workers: id pseudonym source study_id",
     ];
     let read =

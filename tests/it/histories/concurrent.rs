@@ -9,13 +9,15 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 
-use super::study::{CHOICES, Study};
+use super::study::{CHOICES, Study, option};
+use crate::support::Worker;
 
+/// The study has one more, which only a deletion names.
 const IMAGES: usize = 20;
 const JUDGES: usize = 4;
 const WORKERS: usize = 10;
 const LEADS: usize = 2;
-const CHANGES_EACH: usize = 40;
+const CHANGES_EACH: usize = 50;
 
 struct Race {
     study: Study,
@@ -33,7 +35,7 @@ async fn leads_and_a_crowd_at_once_never_deadlock_and_the_study_finishes() {
     for seed in super::seeds(2) {
         println!("seed {seed}");
         let race = Race {
-            study: Study::new(IMAGES, 150, &format!("--batch 6 --judges {JUDGES}")).await,
+            study: Study::new(IMAGES + 1, 150, &format!("--batch 6 --judges {JUDGES}")).await,
             leads_left: LEADS.into(),
             arrived: Default::default(),
             serial: 0.into(),
@@ -79,7 +81,7 @@ impl Race {
                     1 => ("reports", json!({ "task": task["id"], "reason": "broken" })),
                     _ => (
                         "answers",
-                        json!({ "task": task["id"], "answer": CHOICES.choose(&mut rng), "elapsed_ms": serial }),
+                        json!({ "task": task["id"], "answer": option(&task, CHOICES.choose(&mut rng).unwrap()), "elapsed_ms": serial }),
                     ),
                 };
                 match worker.post(route, body).await {
@@ -87,6 +89,8 @@ impl Race {
                         self.acknowledged.borrow_mut().push((name.clone(), serial))
                     }
                     (200, _) => {}
+                    // Its lease had run out, and a lead has removed the task or replaced its image.
+                    (404, _) if self.has_lapsed(&worker).await => {}
                     (401, _) if self.erased.borrow().contains(&name) => break,
                     failure => panic!("{route}: {failure:?}"),
                 }
@@ -107,7 +111,7 @@ impl Race {
                 .cloned();
             let right = rng.random_range(1..IMAGES);
             let pair = (rng.random_range(0..right), right);
-            match (rng.random_range(0..10), worker) {
+            match (rng.random_range(0..17), worker) {
                 (0..=2, Some(worker)) => {
                     study.set_excluded(&worker, true).await;
                     if rng.random() {
@@ -128,10 +132,18 @@ impl Race {
                     study.set_withdrawn(right, false).await;
                 }
                 (5, _) => {
-                    study
-                        .import("votes", &[(pair, format!("file-{n}-{round},tall"))])
+                    let votes = study
+                        .import("votes", &[(pair, format!("file-{n}-{round},shiny"))])
                         .await;
-                    study.import("pairs", &[((0, right), String::new())]).await;
+                    let pairs = study.import("pairs", &[((0, right), String::new())]).await;
+                    if rng.random() {
+                        study
+                            .attempt(&format!("POST /undo/{pairs}"), json!({}))
+                            .await;
+                        study
+                            .change(&format!("POST /undo/{votes}"), json!({}))
+                            .await;
+                    }
                 }
                 (6, _) => {
                     let change = json!({ "name": "formal", "retired": rng.random::<bool>(), "new_version": true });
@@ -142,6 +154,7 @@ impl Race {
                         study.change("PUT /state", json!({ "state": state })).await;
                     }
                 }
+                (10.., _) => self.reconsider(n, round, &mut rng).await,
                 _ => {
                     for rule in [Some("lead-of-two"), None] {
                         study
@@ -154,8 +167,67 @@ impl Race {
         self.leads_left.set(self.leads_left.get() - 1);
     }
 
+    /// Only the first lead renames and deletes what the other would name.
+    async fn reconsider(&self, n: usize, round: usize, rng: &mut ChaCha8Rng) {
+        let (study, look) = (&self.study, round * LEADS + n);
+        match (rng.random_range(0..7), n) {
+            (0, _) => drop(
+                study
+                    .change(
+                        "POST /tasks/removal",
+                        json!({ "keep": rng.random_range(120..150) }),
+                    )
+                    .await,
+            ),
+            (1, _) => drop(
+                study
+                    .change(
+                        "PUT /tasks/judges",
+                        json!({ "judges": rng.random_range(1..=JUDGES) }),
+                    )
+                    .await,
+            ),
+            (2, _) => drop(study.replace_image(rng.random_range(0..IMAGES), look).await),
+            (3, _) => study.clone_and_delete(&format!("copy-{n}")).await,
+            (4, 0) => study.rename_tall().await,
+            (5, 0) => {
+                study
+                    .attempt(
+                        "POST /attributes",
+                        json!({ "list": "spare", "new_version": true }),
+                    )
+                    .await;
+                study
+                    .attempt("POST /attributes/deletion", json!({ "name": "spare" }))
+                    .await;
+                study.delete_image(IMAGES, look).await;
+            }
+            _ => {
+                let extras = &["no-difference", "other"][..rng.random_range(0..=2)];
+                let change = json!({ "prompts": { "prominence": format!("Wording {look}?") }, "extra_options": extras });
+                study.change("PATCH /settings", change).await;
+            }
+        }
+    }
+
+    async fn has_lapsed(&self, worker: &Worker) -> bool {
+        let query = "SELECT released FROM assignments WHERE token = $1";
+        let token = worker.assignment["token"].as_str();
+        let row = self
+            .study
+            .database
+            .query_opt(query, &[&token])
+            .await
+            .unwrap();
+        // An erasure changes the token.
+        row.is_none_or(|row| row.get(0))
+    }
+
     async fn finish(self) {
         let study = &self.study;
+        study
+            .change("PUT /tasks/judges", json!({ "judges": JUDGES }))
+            .await;
         study.project.run("check");
         study.lapse(None).await;
         study.finish().await;

@@ -6,6 +6,7 @@
 mod concurrent;
 mod locks;
 mod model;
+mod second_thoughts;
 mod sequential;
 mod stalls;
 mod study;

@@ -1,6 +1,7 @@
 //! The rules of counting as docs/collection.md gives them, in memory.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
 /// Two images by their numbers, the lower first.
 pub type Pair = (usize, usize);
@@ -12,7 +13,9 @@ pub struct Model {
     pub excluded: BTreeSet<String>,
     pub withdrawn: BTreeSet<usize>,
     /// Numbers answers in the order they came.
-    clock: usize,
+    pub clock: usize,
+    /// The tasks of each batch whose lease runs.
+    pub held: BTreeMap<usize, BTreeSet<Pair>>,
 }
 
 #[derive(Default)]
@@ -20,18 +23,18 @@ pub struct Task {
     pub judges: usize,
     pub stop_rule: Option<String>,
     pub log: Vec<Answer>,
-    reported_by: BTreeSet<String>,
+    pub reported_by: BTreeSet<String>,
     /// By worker, and never more than `judges`.
     places: BTreeMap<String, Holding>,
 }
 
 #[derive(Clone, PartialEq)]
 pub struct Answer {
-    time: usize,
+    pub time: usize,
     pub worker: String,
     value: String,
     /// An imported answer has none.
-    batch: Option<usize>,
+    pub batch: Option<usize>,
 }
 
 #[derive(PartialEq)]
@@ -112,6 +115,7 @@ impl Model {
     }
 
     pub fn lease(&mut self, pair: Pair, worker: &str, batch: usize) {
+        self.held.entry(batch).or_default().insert(pair);
         self.task(pair)
             .places
             .insert(worker.into(), Holding::Lease { batch });
@@ -143,6 +147,7 @@ impl Model {
     }
 
     pub fn lapse(&mut self, batch: usize) {
+        self.held.remove(&batch);
         for task in self.tasks.values_mut() {
             task.places
                 .retain(|_, holding| *holding != Holding::Lease { batch });
@@ -169,6 +174,36 @@ impl Model {
         for task in self.tasks.values_mut() {
             task.log.retain(|answer| answer.worker != worker);
         }
+    }
+
+    pub fn is_held(&self, pair: Pair) -> bool {
+        self.held.values().any(|pairs| pairs.contains(&pair))
+    }
+
+    pub fn is_taken(&self, pair: Pair) -> bool {
+        !self.tasks[&pair].log.is_empty() || self.is_held(pair)
+    }
+
+    pub fn set_judges(&mut self, judges: usize) {
+        for task in self.tasks.values_mut() {
+            task.judges = judges.max(task.places.len());
+        }
+        self.settle();
+    }
+
+    /// Returns the task of each.
+    pub fn remove_answers(&mut self, times: &RangeInclusive<usize>) -> Vec<Pair> {
+        let mut removed = Vec::new();
+        for (&pair, task) in &mut self.tasks {
+            removed.extend(
+                task.log
+                    .extract_if(.., |answer| times.contains(&answer.time))
+                    .map(|_| pair),
+            );
+            task.places.retain(|_, holding| !matches!(holding, Holding::Answer(answer) if times.contains(&answer.time)));
+        }
+        self.settle();
+        removed
     }
 
     fn settle(&mut self) {

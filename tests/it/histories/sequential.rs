@@ -8,12 +8,13 @@ use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 
 use super::model::{Model, Pair};
-use super::study::{CHOICES, Study};
+use super::second_thoughts::Change;
+use super::study::{CHOICES, Study, option};
 use crate::support::Worker;
 
-const IMAGES: usize = 5;
+pub(super) const IMAGES: usize = 5;
 const BATCH: usize = 3;
-const STEPS: usize = 250;
+const STEPS: usize = 300;
 
 #[derive(Clone, Copy, Debug)]
 enum Step {
@@ -32,9 +33,10 @@ enum Step {
     SetEarlyStopping,
     SetState,
     ChangeVocabulary,
+    Reconsider,
 }
 
-const WEIGHTS: [(Step, u32); 15] = [
+const WEIGHTS: [(Step, u32); 16] = [
     (Step::Lease, 18),
     (Step::Answer, 34),
     (Step::Report, 3),
@@ -50,29 +52,31 @@ const WEIGHTS: [(Step, u32); 15] = [
     (Step::SetEarlyStopping, 3),
     (Step::SetState, 3),
     (Step::ChangeVocabulary, 1),
+    (Step::Reconsider, 26),
 ];
 
-struct Batch {
+pub(super) struct Batch {
     name: String,
-    worker: Worker,
+    pub worker: Worker,
     /// The tasks that it has answered or reported.
-    done: BTreeSet<Pair>,
+    pub done: BTreeSet<Pair>,
 }
 
-struct History {
-    study: Study,
-    model: Model,
-    rng: ChaCha8Rng,
+pub(super) struct History {
+    pub study: Study,
+    pub model: Model,
+    pub rng: ChaCha8Rng,
+    pub changes: Vec<Change>,
     /// Those that are not handed in, by the number that the model knows them by.
-    batches: BTreeMap<usize, Batch>,
+    pub batches: BTreeMap<usize, Batch>,
     /// Everyone whom the study knows.
-    known: BTreeSet<String>,
+    pub known: BTreeSet<String>,
     erased: BTreeSet<String>,
     state: &'static str,
-    judges: usize,
+    pub judges: usize,
     stop_rule: Option<&'static str>,
     /// Counts up, for batches and for answers' `seq`.
-    serial: usize,
+    pub serial: usize,
 }
 
 #[tokio::test]
@@ -107,6 +111,7 @@ impl History {
             study,
             model,
             rng,
+            changes: Vec::new(),
             batches: BTreeMap::new(),
             known: BTreeSet::new(),
             erased: BTreeSet::new(),
@@ -148,7 +153,10 @@ impl History {
                     batch.worker.post("finish", json!({})).await.0,
                     if is_done { 200 } else { 409 }
                 );
-                self.batches.retain(|&other, _| other != number || !is_done);
+                if is_done {
+                    self.batches.remove(&number);
+                    self.model.lapse(number);
+                }
             }
             Step::Lapse => {
                 let (batch, _) = self.some_task()?;
@@ -178,8 +186,10 @@ impl History {
             Step::ImportVotes => self.import_votes().await,
             Step::ImportPairs => {
                 let pair = self.some_pair();
-                self.study.import("pairs", &[(pair, String::new())]).await;
+                let change = self.begin_change(true);
+                let id = self.study.import("pairs", &[(pair, String::new())]).await;
                 self.model.add_task(pair, self.judges);
+                self.end_change(change, id);
                 self.learn_stop_rules().await;
             }
             Step::Withdraw => {
@@ -212,6 +222,7 @@ impl History {
                     .await;
                 self.learn_stop_rules().await;
             }
+            Step::Reconsider => self.reconsider().await,
             Step::SetState => {
                 let state = ["open", "open", "open", "paused", "closed"].choose(&mut self.rng)?;
                 self.set_state(state).await;
@@ -269,7 +280,10 @@ impl History {
         );
         self.serial += 1;
         assert_eq!(
-            batch.worker.answer(task, value, self.serial as i32).await,
+            batch
+                .worker
+                .answer(task, &option(task, value), self.serial as i32)
+                .await,
             200
         );
         batch.done.insert(pair);
@@ -277,18 +291,22 @@ impl History {
     }
 
     async fn import_votes(&mut self) {
-        let mut rows = Vec::new();
+        let (mut rows, change) = (Vec::new(), self.begin_change(false));
         for _ in 0..self.rng.random_range(1..5) {
             let (pair, name) = (self.some_pair(), self.someone("file", 6));
             self.model.add_task(pair, self.judges);
             if !self.model.tasks[&pair].has_answer_of(&name) {
                 let value = CHOICES.choose(&mut self.rng).unwrap();
                 self.model.answer(pair, &name, value, None);
-                rows.push((pair, format!("{name},{value}")));
+                rows.push((
+                    pair,
+                    format!("{name},{}", value.replace("tall", self.study.tall.get())),
+                ));
                 self.known.insert(name);
             }
         }
-        self.study.import("votes", &rows).await;
+        let id = self.study.import("votes", &rows).await;
+        self.end_change(change, id);
     }
 
     async fn set_withdrawn(&mut self, image: usize, withdrawn: bool) {
@@ -304,7 +322,7 @@ impl History {
     }
 
     /// Which of the unanswered tasks keep every judge is the product's choice.
-    async fn learn_stop_rules(&mut self) {
+    pub async fn learn_stop_rules(&mut self) {
         for (pair, (_, rule)) in self.study.stored().await {
             let task = self.model.tasks.get_mut(&pair).unwrap();
             if task.log.is_empty() && rule != task.stop_rule {
@@ -343,9 +361,9 @@ impl History {
             self.set_withdrawn(image, false).await;
         }
         self.study.lapse(None).await;
-        self.batches
-            .keys()
-            .for_each(|&batch| self.model.lapse(batch));
+        for batch in Vec::from_iter(self.model.held.keys().copied()) {
+            self.model.lapse(batch);
+        }
         self.study.project.run("check");
         for n in 0..7 {
             while let Some(batch) = self.lease(&format!("fresh-{n}")).await {

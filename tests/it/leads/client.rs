@@ -130,6 +130,10 @@ impl Client {
     }
 
     pub async fn upload(&self, path: &str, files: &[(&str, &[u8])]) -> Response {
+        self.send_files(&format!("POST {path}"), files).await
+    }
+
+    pub async fn send_files(&self, route: &str, files: &[(&str, &[u8])]) -> Response {
         const BOUNDARY: &str = "a-boundary-that-no-file-holds";
         let mut body = Vec::new();
         for (name, bytes) in files {
@@ -139,7 +143,7 @@ impl Client {
             body.extend(b"\r\n");
         }
         body.extend(format!("--{BOUNDARY}--\r\n").bytes());
-        let request = self.request(&format!("POST /api/v1{path}"));
+        let request = self.request(&route.replacen(' ', " /api/v1", 1));
         request
             .header(
                 "content-type",

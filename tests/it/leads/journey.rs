@@ -9,35 +9,6 @@ use super::client::zip_of;
 use crate::support::browser::Browser;
 use crate::support::{Project, Server, Worker, eventually};
 
-struct Lead(Browser);
-
-impl Lead {
-    async fn press(&self, label: &str) {
-        let path = format!("(//a | //button | //summary)[normalize-space(text()[1]) = '{label}']");
-        self.0.click_on(fantoccini::Locator::XPath(&path)).await;
-    }
-
-    async fn fill(&self, selector: &str, text: &str) {
-        let field = self.0.find(selector).await;
-        field.clear().await.unwrap();
-        field.send_keys(text).await.unwrap();
-    }
-
-    async fn press_for(&self, label: &str, outcome: &str) {
-        self.press(label).await;
-        self.0.wait_for_text(outcome).await;
-    }
-
-    async fn choose_file(&self, path: &std::path::Path) {
-        self.0
-            .find("[type=file]")
-            .await
-            .send_keys(path.to_str().unwrap())
-            .await
-            .unwrap();
-    }
-}
-
 /// Each worker keeps to one side or one of three words, until nothing is left for them.
 async fn send_a_crowd(server: &Server, key: &str) {
     for n in 0..7 {
@@ -84,61 +55,67 @@ async fn a_lead_goes_from_first_sign_in_to_a_download() {
         )),
     );
     let server = project.serve("");
-    let lead = Lead(Browser::desktop().await);
-    let browser = &lead.0;
+    let browser = Browser::desktop().await;
 
     browser
         .open(server.announcement["sign_in"].as_str().unwrap())
         .await;
-    lead.press("Set a password").await;
-    lead.fill("[name=password]", "several plain words").await;
-    lead.press_for("Set password", "Your password is set").await;
-    lead.press_for("Sign out", "No account yet?").await;
-    lead.fill("[name=name]", "admin").await;
-    lead.fill("[name=password]", "a slip\n").await;
+    browser.choose("Set a password").await;
+    browser.fill("[name=password]", "several plain words").await;
+    browser
+        .choose_for("Set password", "Your password is set")
+        .await;
+    browser.choose_for("Sign out", "No account yet?").await;
+    browser.fill("[name=name]", "admin").await;
+    browser.fill("[name=password]", "a slip\n").await;
     browser.wait_for_text("password is wrong").await;
-    lead.fill("[name=password]", "several plain words\n").await;
+    browser
+        .fill("[name=password]", "several plain words\n")
+        .await;
     browser.wait_for_text("Start your first study").await;
-    lead.fill("[name=name]", "my shoes").await;
-    lead.fill("[name=folds]", "2").await;
-    lead.press_for("Create study", "From images to the first vote")
+    browser.fill("[name=name]", "my shoes").await;
+    browser.fill("[name=folds]", "2").await;
+    browser
+        .choose_for("Create study", "From images to the first vote")
         .await;
 
-    lead.press("Images").await;
-    lead.choose_file(&archive).await;
+    browser.choose("Images").await;
+    browser.choose_file(&archive).await;
     for text in ["Added 20 images", "Skipped torn.jpg", "19.png"] {
         browser.wait_for_text(text).await;
     }
-    lead.press("Next: vocabulary").await;
-    lead.press_for("Use the shoes list", "reaches higher up the leg")
+    browser.choose("Next: vocabulary").await;
+    browser
+        .choose_for("Use the shoes list", "reaches higher up the leg")
         .await;
-    lead.press("Next: tasks").await;
-    lead.fill("[name=count]", "30").await;
-    lead.press_for("Add tasks", "Prominence tasks").await;
+    browser.choose("Next: tasks").await;
+    browser.fill("[name=count]", "30").await;
+    browser.choose_for("Add tasks", "Prominence tasks").await;
     browser.click("[value=comparison]").await;
-    lead.fill("[name=count]", "100").await;
-    lead.fill("[name=judges]", "1").await;
-    lead.press_for("Add tasks", "Comparison tasks").await;
-    lead.press("Next: instructions").await;
-    lead.fill("[name=consent]", "You may stop at any time.")
+    browser.fill("[name=count]", "100").await;
+    browser.fill("[name=judges]", "1").await;
+    browser.choose_for("Add tasks", "Comparison tasks").await;
+    browser.choose("Next: instructions").await;
+    browser
+        .fill("[name=consent]", "You may stop at any time.")
         .await;
-    lead.press_for("Save", "Saved.").await;
-    lead.press("Next: checks").await;
-    lead.press("Pick this one").await;
+    browser.choose_for("Save", "Saved.").await;
+    browser.choose("Next: checks").await;
+    browser.choose("Pick this one").await;
     browser.click("details[open] [value=tall]").await;
-    lead.press_for("Make it gold", "accepts tall").await;
-    lead.press("Next: launch").await;
-    lead.fill("[name=batch_cents]", "0.57").await;
-    lead.press_for("Save", "9.12 USD").await;
-    lead.press("Get the link").await;
+    browser.choose_for("Make it gold", "accepts tall").await;
+    browser.choose("Next: launch").await;
+    browser.fill("[name=batch_cents]", "0.57").await;
+    browser.choose_for("Save", "9.12 USD").await;
+    browser.choose("Get the link").await;
     let link = browser.find("#link-1").await.text().await.unwrap();
 
     // The overview stays open while the crowd works, and must catch up by itself.
-    lead.press_for("Overview", "310 to go").await;
+    browser.choose_for("Overview", "310 to go").await;
     send_a_crowd(&server, link.rsplit('/').next().unwrap()).await;
     browser.wait_for_text("every task has its judges").await;
-    lead.press_for("Agreement", "30 tasks, 7 workers").await;
-    lead.press("Download SVG").await;
+    browser.choose_for("Agreement", "30 tasks, 7 workers").await;
+    browser.choose("Download SVG").await;
     let chart =
         String::from_utf8(browser.download("tasks-on-which-judges-agree.svg").await).unwrap();
     assert!(
@@ -146,10 +123,10 @@ async fn a_lead_goes_from_first_sign_in_to_a_download() {
         "{chart}"
     );
 
-    lead.press("Models").await;
-    lead.press("Options").await;
+    browser.choose("Models").await;
+    browser.choose("Options").await;
     browser.click("[value=colour]").await;
-    lead.press("Train and evaluate").await;
+    browser.choose("Train and evaluate").await;
     eventually("the evaluation is listed", async || {
         let text = browser.text().await;
         assert!(!text.contains("failed"), "{text}");
@@ -165,16 +142,17 @@ async fn a_lead_goes_from_first_sign_in_to_a_download() {
         browser.wait_for_text(text).await;
     }
 
-    lead.press("Data").await;
-    lead.choose_file(&project.write(
-        "more.csv",
-        "Left;Right;Worker;Attribute;Note\n0.png;1.png;x;Tall;hm\n",
-    ))
-    .await;
-    lead.press_for("Preview", "passed over: Note").await;
+    browser.choose("Data").await;
+    browser
+        .choose_file(&project.write(
+            "more.csv",
+            "Left;Right;Worker;Attribute;Note\n0.png;1.png;x;Tall;hm\n",
+        ))
+        .await;
+    browser.choose_for("Preview", "passed over: Note").await;
     assert_eq!(project.count("workers WHERE platform = 'import'").await, 0);
-    lead.press_for("Import it", "211 prominence").await;
-    lead.press("Download the dataset").await;
+    browser.choose_for("Import it", "211 prominence").await;
+    browser.choose("Download the dataset").await;
     let mut dataset =
         zip::ZipArchive::new(std::io::Cursor::new(browser.download("my shoes.zip").await)).unwrap();
     let mut votes = String::new();
@@ -184,7 +162,7 @@ async fn a_lead_goes_from_first_sign_in_to_a_download() {
         .read_to_string(&mut votes)
         .unwrap();
     assert_eq!(votes.lines().count(), 1 + 211);
-    lead.press("Download the report").await;
+    browser.choose("Download the report").await;
     let report = String::from_utf8(browser.download("my shoes-report.html").await).unwrap();
     for fact in [
         "20 images in 2 folds",

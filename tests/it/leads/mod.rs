@@ -4,6 +4,7 @@ mod access;
 mod accounts;
 mod applications;
 pub mod client;
+mod forms;
 mod journey;
 mod keyboard;
 mod pages;

@@ -124,6 +124,31 @@ impl Browser {
         .await;
     }
 
+    /// A link, a button or a summary, by its words.
+    pub async fn choose(&self, label: &str) {
+        let path = format!("(//a | //button | //summary)[normalize-space(text()[1]) = '{label}']");
+        self.click_on(Locator::XPath(&path)).await;
+    }
+
+    pub async fn fill(&self, selector: &str, text: &str) {
+        let field = self.find(selector).await;
+        field.clear().await.unwrap();
+        field.send_keys(text).await.unwrap();
+    }
+
+    pub async fn choose_for(&self, label: &str, outcome: &str) {
+        self.choose(label).await;
+        self.wait_for_text(outcome).await;
+    }
+
+    pub async fn choose_file(&self, path: &std::path::Path) {
+        self.find("[type=file]")
+            .await
+            .send_keys(path.to_str().unwrap())
+            .await
+            .unwrap();
+    }
+
     pub async fn text(&self) -> String {
         self.script("return document.body.innerText")
             .await

@@ -16,6 +16,8 @@ pub const SIDES: [&str; 3] = ["left", "same", "right"];
 
 const SPEC: Spec = Spec {
     summary: "Which of two images has more of an attribute? It teaches the model each attribute.",
+    prompt: "Which {noun} is more “{attribute}”?",
+    hint: "",
     usual_judges: 5,
     options: Options::Fixed(&SIDES),
     shuffles_options: false,
@@ -42,11 +44,6 @@ const SPEC: Spec = Spec {
 impl Kind for Comparison {
     fn spec(&self) -> &'static Spec {
         &SPEC
-    }
-
-    fn prompt(&self, subject: &Subject, vocabulary: &Vocabulary, noun: &str) -> Wording {
-        let (label, help) = subject.attribute_wording(vocabulary);
-        Wording::new(format!("Which {noun} is more “{label}”?"), help)
     }
 
     fn option_wording(&self, option: &str, _: &Subject, _: &Vocabulary) -> Wording {

@@ -1,15 +1,16 @@
 //! The first difference that comes to mind, typed. Its words suggest a vocabulary.
 
-use super::{Aggregation, AnswerFile, ExportedAnswer, ImportedRow, Kind, Options, Spec, Wording};
+use super::{Aggregation, AnswerFile, ExportedAnswer, ImportedRow, Kind, Options, Spec};
 use crate::Invalid;
 use crate::sampling::Pool;
 use crate::task::Subject;
-use crate::vocabulary::Vocabulary;
 
 pub struct Discovery;
 
 const SPEC: Spec = Spec {
     summary: "Workers type the first difference that comes to mind. It needs no vocabulary, and suggests one.",
+    prompt: "What is the first difference that comes to mind?",
+    hint: "A word or a short phrase.",
     usual_judges: 3,
     options: Options::Typed,
     shuffles_options: false,
@@ -32,13 +33,6 @@ const SPEC: Spec = Spec {
 impl Kind for Discovery {
     fn spec(&self) -> &'static Spec {
         &SPEC
-    }
-
-    fn prompt(&self, _: &Subject, _: &Vocabulary, _: &str) -> Wording {
-        Wording::new(
-            "What is the first difference that comes to mind?",
-            "A word or a short phrase.",
-        )
     }
 
     fn sample(&self, pool: &Pool, count: usize) -> Result<Vec<Subject>, Invalid> {

@@ -6,6 +6,7 @@ use super::{
     Aggregation, AnswerFile, ExportedAnswer, ImportedRow, Kind, Options, Spec, Wording, Words,
 };
 use crate::Invalid;
+use crate::extra_option::ExtraOption;
 use crate::ids::{AttributeId, ImageId};
 use crate::sampling::{Pool, in_turn};
 use crate::task::Subject;
@@ -15,6 +16,8 @@ pub struct Dominance;
 
 const SPEC: Spec = Spec {
     summary: "What pops out in a category? For the dominance baseline; needs imported categories.",
+    prompt: "Looking at these as a group, what pops out most?",
+    hint: "Something that they have, or something that they lack.",
     usual_judges: 6,
     options: Options::PerTask(&[
         "has the first",
@@ -62,18 +65,22 @@ impl Kind for Dominance {
         &SPEC
     }
 
-    fn prompt(&self, _: &Subject, _: &Vocabulary, _: &str) -> Wording {
-        Wording::new(
-            "Looking at these as a group, what pops out most?",
-            "Something that they have, or something that they lack.",
-        )
-    }
-
-    fn options(&self, subject: &Subject, vocabulary: &Vocabulary) -> Vec<String> {
+    fn options(
+        &self,
+        subject: &Subject,
+        vocabulary: &Vocabulary,
+        _: &[ExtraOption],
+    ) -> Vec<String> {
         let attributes = subject.attributes(vocabulary);
         attributes
-            .flat_map(|attribute| [true, false].map(|present| option(&attribute.name, present)))
+            .flat_map(|attribute| self.answers_naming(&attribute.name))
             .collect()
+    }
+
+    fn answers_naming(&self, attribute: &str) -> Vec<String> {
+        [true, false]
+            .map(|present| option(attribute, present))
+            .into()
     }
 
     fn option_wording(&self, option: &str, _: &Subject, vocabulary: &Vocabulary) -> Wording {

@@ -57,6 +57,8 @@ pub trait ImportedRow {
     /// The two different images in `left` and `right`.
     fn pair(&self) -> Result<(ImageId, ImageId), String>;
     fn attribute(&self, column: &str) -> Result<&Attribute, String>;
+    /// An attribute's name, or the id of an extra option that the study offers.
+    fn option(&self, column: &str) -> Result<&str, String>;
     fn category(&self, column: &str) -> Result<&str, String>;
     fn text(&self, column: &str) -> Result<String, String>;
     /// From a column in [`AnswerFile::words`]. An optional one that is empty gives its first word.

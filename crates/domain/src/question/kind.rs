@@ -2,6 +2,7 @@
 
 use super::file::{AnswerFile, ExportedAnswer, ImportedRow};
 use crate::Invalid;
+use crate::extra_option::ExtraOption;
 use crate::ids::{AttributeId, ImageId};
 use crate::sampling::Pool;
 use crate::task::{Subject, Task};
@@ -9,9 +10,6 @@ use crate::vocabulary::Vocabulary;
 
 pub trait Kind: Sync {
     fn spec(&self) -> &'static Spec;
-
-    /// What a worker is asked. `noun` is what one image shows.
-    fn prompt(&self, subject: &Subject, vocabulary: &Vocabulary, noun: &str) -> Wording;
 
     /// Up to `count` subjects that the study does not have yet.
     fn sample(&self, pool: &Pool, count: usize) -> Result<Vec<Subject>, Invalid>;
@@ -35,14 +33,18 @@ pub trait Kind: Sync {
     }
 
     /// The answers that a new task allows. None means that the answer is typed.
-    fn options(&self, _subject: &Subject, vocabulary: &Vocabulary) -> Vec<String> {
-        match self.spec().options {
-            Options::Vocabulary => vocabulary.active_names(),
-            Options::Fixed(words) | Options::PerTask(words) => {
-                words.iter().map(|&word| word.into()).collect()
-            }
-            Options::Typed => Vec::new(),
-        }
+    fn options(
+        &self,
+        _subject: &Subject,
+        vocabulary: &Vocabulary,
+        extras: &[ExtraOption],
+    ) -> Vec<String> {
+        self.spec().options.names(vocabulary, extras)
+    }
+
+    /// The stored answers that have an attribute's name in them, and so change when it is renamed.
+    fn answers_naming(&self, attribute: &str) -> Vec<String> {
+        Vec::from_iter((self.spec().options == Options::Vocabulary).then(|| attribute.to_owned()))
     }
 
     /// How an option reads on the worker's page.
@@ -105,6 +107,10 @@ pub trait Kind: Sync {
 pub struct Spec {
     /// For a lead who chooses what to sample.
     pub summary: &'static str,
+    /// What a worker is asked, unless the lead words it. See [`super::prompt`].
+    pub prompt: &'static str,
+    /// The line under that prompt. One that names an attribute has the attribute's help there.
+    pub hint: &'static str,
     pub usual_judges: i32,
     pub options: Options,
     /// Options with a natural order keep it.
@@ -125,12 +131,25 @@ pub struct Spec {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Options {
-    /// The attributes that are in use when the task is first shown.
+    /// The attributes and extra options that are in use when the task is first shown.
     Vocabulary,
     Fixed(&'static [&'static str]),
     /// [`Kind::options`] gives each task its own. Across tasks they go by these names, in order.
     PerTask(&'static [&'static str]),
     Typed,
+}
+
+impl Options {
+    /// What they are called across a question's new tasks.
+    pub fn names(self, vocabulary: &Vocabulary, extras: &[ExtraOption]) -> Vec<String> {
+        match self {
+            Self::Vocabulary => vocabulary.options(extras),
+            Self::Fixed(names) | Self::PerTask(names) => {
+                names.iter().map(|&name| name.into()).collect()
+            }
+            Self::Typed => Vec::new(),
+        }
+    }
 }
 
 /// How a task's answers become one label, unless a lead chooses.

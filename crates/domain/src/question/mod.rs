@@ -10,6 +10,7 @@ mod kind;
 pub mod preference;
 mod presence;
 mod prominence;
+pub mod prompt;
 
 pub use comparison::SIDES;
 pub use dominance::parse_option as parse_dominance_option;

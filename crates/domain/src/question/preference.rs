@@ -22,6 +22,8 @@ const POSITIONS: [&str; 2] = ["first", "second"];
 
 const SPEC: Spec = Spec {
     summary: "Which of two descriptions of a pair fits better? It tests a trained model.",
+    prompt: "Which description fits better?",
+    hint: "Choose the more natural and appropriate one.",
     usual_judges: 7,
     options: Options::Fixed(&CANDIDATES),
     shuffles_options: false,
@@ -59,13 +61,6 @@ const SPEC: Spec = Spec {
 impl Kind for Preference {
     fn spec(&self) -> &'static Spec {
         &SPEC
-    }
-
-    fn prompt(&self, _: &Subject, _: &Vocabulary, _: &str) -> Wording {
-        Wording::new(
-            "Which description fits better?",
-            "Choose the more natural and appropriate one.",
-        )
     }
 
     fn option_wording(&self, option: &str, subject: &Subject, _: &Vocabulary) -> Wording {

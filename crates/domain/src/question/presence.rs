@@ -1,18 +1,17 @@
 //! Whether one image has an attribute. The dominance baseline learns from these.
 
-use super::{
-    Aggregation, AnswerFile, ExportedAnswer, ImportedRow, Kind, Options, Spec, Wording, Words,
-};
+use super::{Aggregation, AnswerFile, ExportedAnswer, ImportedRow, Kind, Options, Spec, Words};
 use crate::Invalid;
 use crate::ids::{AttributeId, ImageId};
 use crate::sampling::{Pool, in_turn};
 use crate::task::Subject;
-use crate::vocabulary::Vocabulary;
 
 pub struct Presence;
 
 const SPEC: Spec = Spec {
     summary: "Does one image have an attribute? For the dominance baseline.",
+    prompt: "Does “{attribute}” describe this {noun}?",
+    hint: "",
     usual_judges: 5,
     options: Options::Fixed(Words::YES_OR_NO.allowed),
     shuffles_options: false,
@@ -35,11 +34,6 @@ const SPEC: Spec = Spec {
 impl Kind for Presence {
     fn spec(&self) -> &'static Spec {
         &SPEC
-    }
-
-    fn prompt(&self, subject: &Subject, vocabulary: &Vocabulary, noun: &str) -> Wording {
-        let (label, help) = subject.attribute_wording(vocabulary);
-        Wording::new(format!("Does “{label}” describe this {noun}?"), help)
     }
 
     fn sample(&self, pool: &Pool, count: usize) -> Result<Vec<Subject>, Invalid> {

@@ -11,6 +11,8 @@ pub struct Prominence;
 
 const SPEC: Spec = Spec {
     summary: "Which difference in a pair stands out first? This is what the model learns.",
+    prompt: "Which difference do you notice first?",
+    hint: "Go by your first impression.",
     usual_judges: 7,
     options: Options::Vocabulary,
     shuffles_options: true,
@@ -36,14 +38,10 @@ impl Kind for Prominence {
         &SPEC
     }
 
-    fn prompt(&self, _: &Subject, _: &Vocabulary, _: &str) -> Wording {
-        Wording::new(
-            "Which difference do you notice first?",
-            "Go by your first impression.",
-        )
-    }
-
     fn option_wording(&self, option: &str, _: &Subject, vocabulary: &Vocabulary) -> Wording {
+        if let Some(extra) = vocabulary.extra_option(option) {
+            return Wording::new(extra.label(), extra.help());
+        }
         match vocabulary.find(option) {
             Ok(attribute) => Wording::new(&attribute.label, &attribute.help),
             Err(_) => Wording::new(option, ""),
@@ -72,7 +70,7 @@ impl Kind for Prominence {
         let (left, right) = row.pair()?;
         Ok((
             Subject::pair(left, right),
-            row.attribute("attribute")?.name.clone(),
+            row.option("attribute")?.to_owned(),
         ))
     }
 

@@ -98,13 +98,14 @@ pub async fn report(app: &App, token: &str, report: &Report) -> Result<Assignmen
     )
     .await?;
     store::places::settle(&mut conn, &[showing.task_id]).await?;
+    let view = context.view(&mut conn).await?;
     conn.commit().await?;
     let study = &context.study.name;
     tracing::warn!(
         "A worker reported an image in {study:?} as {}. It waits among the study's image reports.",
         report.reason
     );
-    context.view(&mut conn).await
+    Ok(view)
 }
 
 /// Gives the completion code, but only when no task is left without a committed answer.
@@ -156,7 +157,7 @@ async fn hand_in(app: &App, token: &str, feedback: &str) -> Result<Receipt> {
 
 fn unknown_task() -> Error {
     Error::not_found(
-        "This assignment has no such task. Send a task's id with the token that it came with.",
+        "This assignment has no such task. Send a task's id with the token that it came with. After a lease has run out, the study's lead may also have removed the task.",
     )
 }
 

@@ -5,7 +5,6 @@ use domain::link::Link;
 use domain::panel::Ending;
 use domain::showing::Showing;
 use domain::study::Study;
-use domain::task::Task;
 use store::{Conn, Db};
 
 use super::backoff::begin_collecting;
@@ -90,7 +89,7 @@ impl AssignmentContext {
         }))
     }
 
-    /// For an assignment that has begun.
+    /// For an assignment that has begun. Call it under the collection lock, or a lead could remove its tasks meanwhile.
     pub async fn view(&self, conn: &mut Conn) -> Result<AssignmentView> {
         let mut showings = store::showings::list(conn, self.assignment.id).await?;
         showings.retain(|status| !status.dropped);
@@ -103,18 +102,19 @@ impl AssignmentContext {
             &Vec::from_iter(open.iter().map(|showing| showing.task_id)),
         )
         .await?;
-        self.view_of(conn, &open, tasks, total).await
+        let mut presenter = Presenter::load(conn, &self.study, tasks).await?;
+        presenter.prompt = store::prompts::pinned(conn, self.assignment.id).await?;
+        self.view_of(conn, &open, &presenter, total).await
     }
 
-    /// `tasks` are those of the `open` showings.
+    /// The presenter has the tasks of the `open` showings.
     pub async fn view_of(
         &self,
         conn: &mut Conn,
         open: &[Showing],
-        tasks: Vec<Task>,
+        presenter: &Presenter<'_>,
         total: usize,
     ) -> Result<AssignmentView> {
-        let presenter = Presenter::load(conn, &self.study, tasks).await?;
         let token = &self.assignment.token;
         let receipt = self.receipt(conn).await?;
         let state = if receipt.is_some() {

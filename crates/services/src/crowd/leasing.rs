@@ -16,6 +16,7 @@ use store::Conn;
 use super::backoff::begin_collecting;
 use super::context::AssignmentContext;
 use super::onboarding;
+use super::present::Presenter;
 use super::views::AssignmentView;
 use crate::config::IdleLeases;
 use crate::recruiting::platform_calls;
@@ -147,11 +148,12 @@ async fn advance(
     } else {
         try_to_begin(conn, &mut context, idle).await?
     };
+    let view = match outcome {
+        Some(view) => view,
+        None => context.view(conn).await?,
+    };
     conn.commit().await?;
-    match outcome {
-        Some(view) => Ok(view),
-        None => context.view(conn).await,
-    }
+    Ok(view)
 }
 
 /// Returns the new batch, or what the worker must wait for or do first. `None` if the assignment ended instead.
@@ -306,8 +308,13 @@ async fn show(
         let was_flipped = showing.is_some_and(|showing| showing.is_flipped(&task));
         (task, was_flipped)
     }));
+    let mut tasks = work.clone();
+    tasks.extend(gold.iter().map(|gold_task| gold_task.task.clone()));
+    tasks.extend(earlier.iter().map(|(task, _)| task.clone()));
+    let presenter = Presenter::load(tx, &context.study, tasks).await?;
     let batch = Batch {
         worker,
+        vocabulary: &presenter.vocabulary,
         work: &work,
         gold: &gold,
         earlier: &earlier,
@@ -316,6 +323,14 @@ async fn show(
     };
     let showings = batch.arrange(&mut seed::rng(rand::random(), "batch"));
     store::showings::insert(tx, context.assignment.id, &showings).await?;
+    store::prompts::pin(
+        tx,
+        context.assignment.id,
+        context.study.id,
+        question,
+        &settings.prompt(question),
+    )
+    .await?;
     let idle_seconds = idle.map(|idle| idle.seconds);
     context.assignment = store::assignments::start_lease(
         tx,
@@ -324,8 +339,7 @@ async fn show(
         idle_seconds,
     )
     .await?;
-    let mut tasks = work;
-    tasks.extend(gold.into_iter().map(|gold_task| gold_task.task));
-    tasks.extend(earlier.into_iter().map(|(task, _)| task));
-    context.view_of(tx, &showings, tasks, showings.len()).await
+    context
+        .view_of(tx, &showings, &presenter, showings.len())
+        .await
 }

@@ -9,6 +9,7 @@ mod leasing;
 mod onboarding;
 mod page;
 mod present;
+mod preview;
 pub mod views;
 
 pub use answer_writer::AnswerWriter;

@@ -8,6 +8,7 @@ use domain::showing::{Role, Showing};
 use domain::study::Study;
 use domain::task::{GoldTask, Purpose};
 use domain::worker::Worker;
+use formats::markdown;
 use serde::Deserialize;
 use store::Conn;
 use utoipa::ToSchema;
@@ -122,9 +123,24 @@ pub(super) async fn consent_text(conn: &mut Conn, study: &Study) -> Result<Optio
     if study.settings.consent.is_empty() {
         return Ok(None);
     }
-    Ok(store::studies::consent_text(conn, study.id)
-        .await?
-        .map(|(version, text)| ConsentView { version, text }))
+    let Some((version, text)) = store::studies::consent_text(conn, study.id).await? else {
+        return Ok(None);
+    };
+    Ok(Some(ConsentView {
+        version,
+        html: as_html(conn, study, &text).await?,
+        text,
+    }))
+}
+
+/// A consent text or instructions. An empty text gives nothing.
+pub(super) async fn as_html(conn: &mut Conn, study: &Study, text: &str) -> Result<String> {
+    let is_plain = !text.is_empty() && store::studies::is_plain_text(conn, study.id, text).await?;
+    Ok(if is_plain {
+        markdown::plain_to_html(text)
+    } else {
+        markdown::to_html(text)
+    })
 }
 
 /// `None` when the study has neither practice tasks nor a comprehension check.
@@ -162,7 +178,7 @@ pub(super) async fn practice(
         // Never swapped, since an explanation may speak of the left or the right image.
         task: presenter.view(
             format!("practice-{n}"),
-            &Showing::new(&task, worker, Role::Gold, false),
+            &Showing::new(&task, &presenter.vocabulary, worker, Role::Gold, false),
         ),
         accepted,
         explanation,

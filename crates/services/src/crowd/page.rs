@@ -1,28 +1,22 @@
 //! The data that the worker's page loads with. Nothing here writes.
 
-use domain::ids::WorkerId;
+use domain::image;
 use domain::link::{EntryQuery, Platform};
 use domain::question::Question;
-use domain::showing::{Batch, Role, Showing};
 use domain::study::Study;
-use domain::task::Purpose;
-use domain::{image, seed};
 use serde::Serialize;
 use store::Conn;
 
 use super::leasing::find_link;
 use super::onboarding;
-use super::present::Presenter;
+use super::preview::{self, NOBODY};
 use super::views::{ConsentView, PracticeView, TaskView};
 use crate::{App, Error, Result};
 
-/// A worker id that does not exist, which seeds the shuffling of previews.
-const NOBODY: WorkerId = WorkerId(0);
-const PREVIEW_TASKS_PER_QUESTION: i64 = 3;
-
 #[derive(Debug)]
 pub struct WorkerPage {
-    pub instructions: String,
+    /// Sanitised.
+    pub instructions_html: String,
     pub glossary: Vec<GlossaryEntry>,
     pub ask_feedback: bool,
     pub mode: Mode,
@@ -68,7 +62,7 @@ pub async fn entry_page(
     let study = store::studies::get(&mut conn, link.study_id).await?;
     let mode = if link.is_preview(query) {
         Mode::Example {
-            task: fixed_example(&mut conn, &study, &link.questions()).await?,
+            task: preview::fixed_example(&mut conn, &study, &link.questions()).await?,
         }
     } else if link.lacks_id(query) {
         Mode::AskId
@@ -84,7 +78,7 @@ pub async fn entry_page(
 }
 
 pub async fn preview_page(app: &App, key: &str) -> Result<WorkerPage> {
-    let mut conn = app.db.connect().await?;
+    let mut conn = app.db.snapshot().await?;
     let study = store::studies::by_preview_key(&mut conn, key).await?;
     let study = study.ok_or_else(|| {
         Error::not_found("This link does not lead to a preview. Check that you copied all of it.")
@@ -98,63 +92,9 @@ pub async fn preview_page(app: &App, key: &str) -> Result<WorkerPage> {
             .iter()
             .map(|q| q.answer.clone())
             .collect(),
-        tasks: preview_tasks(&mut conn, &study).await?,
+        tasks: preview::tasks(&mut conn, &study).await?,
     };
     page(&mut conn, study, mode).await
-}
-
-async fn fixed_example(
-    conn: &mut Conn,
-    study: &Study,
-    questions: &[Question],
-) -> Result<Option<TaskView>> {
-    let Some(task) = store::tasks::first_of(conn, study.id, questions, 1)
-        .await?
-        .into_iter()
-        .next()
-    else {
-        return Ok(None);
-    };
-    let showing = Showing::new(&task, NOBODY, Role::Work, false);
-    Ok(Some(
-        Presenter::load(conn, study, vec![task])
-            .await?
-            .view("example".into(), &showing),
-    ))
-}
-
-/// A short batch of each question, with the checks that the study has turned on.
-async fn preview_tasks(conn: &mut Conn, study: &Study) -> Result<Vec<TaskView>> {
-    let all_gold = store::gold::list(conn, study.id, Purpose::Gold).await?;
-    let mut tasks =
-        store::tasks::first_of(conn, study.id, Question::ALL, PREVIEW_TASKS_PER_QUESTION).await?;
-    let mut showings = Vec::new();
-    for work in tasks.chunk_by(|a, b| a.question == b.question) {
-        let of_question = all_gold
-            .iter()
-            .filter(|gold| gold.task.question == work[0].question && !gold.task.withdrawn);
-        let gold: Vec<_> = of_question
-            .take(study.settings.gold_tasks.min(1) as usize)
-            .cloned()
-            .collect();
-        let attention_checks = study.settings.attention_checks.min(1) as usize;
-        let batch = Batch {
-            worker: NOBODY,
-            work,
-            gold: &gold,
-            earlier: &[],
-            repeats: 0,
-            attention_checks,
-        };
-        showings.extend(batch.arrange(&mut seed::rng(0, "preview")));
-    }
-    tasks.extend(all_gold.into_iter().map(|gold| gold.task));
-    let presenter = Presenter::load(conn, study, tasks).await?;
-    Ok(showings
-        .iter()
-        .enumerate()
-        .map(|(n, showing)| presenter.view(format!("preview-{n}"), showing))
-        .collect())
 }
 
 async fn page(conn: &mut Conn, study: Study, mode: Mode) -> Result<WorkerPage> {
@@ -172,7 +112,7 @@ async fn page(conn: &mut Conn, study: Study, mode: Mode) -> Result<WorkerPage> {
             .collect(),
     });
     Ok(WorkerPage {
-        instructions: study.settings.instructions,
+        instructions_html: onboarding::as_html(conn, &study, &study.settings.instructions).await?,
         glossary: glossary.collect(),
         ask_feedback: study.settings.ask_feedback,
         mode,

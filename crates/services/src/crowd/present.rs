@@ -16,7 +16,9 @@ use crate::Result;
 
 pub struct Presenter<'s> {
     study: &'s Study,
-    vocabulary: Vocabulary,
+    pub vocabulary: Vocabulary,
+    /// The wording that a batch was leased with. Without one, the study's present wording is used.
+    pub prompt: Option<String>,
     tasks: HashMap<TaskId, Task>,
     displays: HashMap<ImageId, String>,
 }
@@ -26,6 +28,7 @@ impl<'s> Presenter<'s> {
         let images = Vec::from_iter(tasks.iter().flat_map(|task| task.images(false)));
         Ok(Self {
             study,
+            prompt: None,
             vocabulary: store::attributes::vocabulary(conn, study.id).await?,
             tasks: tasks.into_iter().map(|task| (task.id, task)).collect(),
             displays: HashMap::from_iter(store::images::displays(conn, &images).await?),
@@ -54,7 +57,11 @@ impl<'s> Presenter<'s> {
                 format!("Attention check: choose “{}”.", option(asked_for).label),
                 "Choose it whatever the images show.",
             ),
-            _ => kind.prompt(subject, &self.vocabulary, &self.study.settings.noun),
+            _ => {
+                let present = || self.study.settings.prompt(task.question);
+                let prompt = self.prompt.clone().unwrap_or_else(present);
+                task.question.ask(&prompt, subject, &self.vocabulary)
+            }
         };
         let images = task.images(showing.swapped);
         TaskView {

@@ -52,7 +52,10 @@ pub struct OptionView {
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct ConsentView {
     pub version: i32,
+    /// As the lead wrote it.
     pub text: String,
+    /// The same, sanitised and ready to show.
+    pub html: String,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]

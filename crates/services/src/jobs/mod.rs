@@ -229,8 +229,7 @@ pub fn without_result(run: &Run) -> Error {
     };
     let kind = run.error_kind.as_deref().and_then(|word| word.parse().ok());
     Error {
-        kind: kind.unwrap_or(ErrorKind::Internal),
-        message,
         hint: run.error_hint,
+        ..Error::new(kind.unwrap_or(ErrorKind::Internal), message)
     }
 }

@@ -75,13 +75,17 @@ pub struct Case {
 /// Taken at even steps through the tested pairs, so that they are typical and not the best or worst.
 pub async fn cases(app: &App, study: &Study, evaluated: &Evaluated) -> Result<Cases> {
     let tested = training::tested_pairs(app, evaluated).await?;
-    let mut conn = app.db.connect().await?;
+    let mut conn = app.db.snapshot().await?;
     let mut cases = Cases::default();
     for (credit, found) in [(1.0, &mut cases.successes), (0.0, &mut cases.failures)] {
         let alike = Vec::from_iter(tested.iter().filter(|pair| pair.credit == credit));
         for pair in Vec::from_iter(spread(&alike, CASES_OF_A_KIND)) {
-            let left = images::find(&mut conn, study, &pair.images[0]).await?;
-            let right = images::find(&mut conn, study, &pair.images[1]).await?;
+            let left = store::images::by_name(&mut conn, study.id, &pair.images[0]).await?;
+            let right = store::images::by_name(&mut conn, study.id, &pair.images[1]).await?;
+            // An image may have been deleted since.
+            let Some((left, right)) = left.zip(right) else {
+                continue;
+            };
             let task = store::tasks::find(
                 &mut conn,
                 study.id,

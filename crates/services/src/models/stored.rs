@@ -10,10 +10,12 @@ use learning::rankers::Scores;
 use learning::{Inputs, Model, Route};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use store::Conn;
 use vision::FeatureKind;
 
 use super::training::{Evaluate, Evaluated, Setup, Train, inputs};
-use crate::jobs::{Finished, ProgressTracker};
+use crate::jobs::{Finished, Job, ProgressTracker};
 use crate::{App, Error, Result, blocking, jobs};
 
 /// A feature map takes up to 150 kB, too much to hold for all of a large study.
@@ -123,6 +125,29 @@ pub(super) async fn save(
         settings,
         setup,
     })
+}
+
+/// Models know an attribute by its name, so theirs must follow a new one. An evaluation is a record, and stays.
+pub(crate) async fn rename_attribute(
+    tx: &mut Conn,
+    study: &Study,
+    old: &str,
+    new: &str,
+) -> Result<()> {
+    for mut stored in store::jobs::results(tx, study.id, Train::KIND, None, None).await? {
+        let routes = stored
+            .result
+            .pointer_mut("/setup/routes")
+            .and_then(Value::as_array_mut);
+        let routes = routes.map_or(&mut [][..], Vec::as_mut_slice);
+        let position = |name: &str| routes.iter().position(|route| route["attribute"] == name);
+        // A model may still have a deleted attribute of the new name.
+        if let (Some(renamed), None) = (position(old), position(new)) {
+            routes[renamed]["attribute"] = new.into();
+            store::jobs::replace_result(tx, stored.id, &stored.result).await?;
+        }
+    }
+    Ok(())
 }
 
 impl StoredModel {

@@ -9,6 +9,7 @@ use domain::study::Study;
 use crate::results::agreement::Positions;
 use crate::results::answer_matrix::AnswerMatrix;
 use crate::results::browsing;
+use crate::results::extra_options::ExtraShares;
 use crate::results::progress::Activity;
 use crate::setup::studies::Places;
 use crate::stats_cache::{UNVIEWED_SECONDS, warm};
@@ -47,6 +48,9 @@ async fn warm_all(app: &App, study: &Study) -> Result<()> {
     for question in browsing::questions(app, study).await? {
         warm::<AnswerMatrix>(app, study, question).await?;
         warm::<Positions>(app, study, question).await?;
+    }
+    if !study.settings.extra_options.is_empty() {
+        warm::<ExtraShares>(app, study, ()).await?;
     }
     warm::<Records>(app, study, ()).await
 }

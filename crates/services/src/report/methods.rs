@@ -3,14 +3,15 @@
 
 use std::collections::BTreeSet;
 
-use domain::question::Question;
+use domain::question::{Question, prompt};
 use domain::study::Study;
-use domain::text::counted;
+use domain::text::{counted, listed};
 use domain::worker::{IMPORT_PLATFORM, Source};
 
 use crate::models::training::{Evaluate, Evaluated};
 use crate::results::agreement::Report;
 use crate::results::{agreement, browsing, progress};
+use crate::setup::prompts::{self, PromptVersion};
 use crate::setup::studies;
 use crate::workers::quality;
 use crate::workers::quality::{PassCount, WorkerReport};
@@ -42,17 +43,18 @@ pub async fn paragraph(app: &App, study: &Study) -> Result<String> {
     let mut sentences = caveats(app, study).await?;
     let overview = studies::overview(app, study).await?;
     let names = overview.attributes.active_names();
-    let listed = if names.is_empty() {
+    let named = if names.is_empty() {
         String::new()
     } else {
         format!(" ({})", names.join(", "))
     };
     sentences.push(format!(
-        "The study has {} in {}, and {}{listed}.",
+        "The study has {} in {}, and {}{named}.",
         counted(overview.images, "image"),
         counted(study.folds, "fold"),
         counted(names.len(), "attribute")
     ));
+    sentences.extend(own_wording(app, study).await?);
     let mut workers = quality::workers(app, study).await?;
     workers.retain(|record| record.work.answers > 0);
     sentences.extend(collection(app, study, &workers).await?);
@@ -65,6 +67,33 @@ pub async fn paragraph(app: &App, study: &Study) -> Result<String> {
             .map(|run| evaluation(&run.output)),
     );
     Ok(sentences.join(" "))
+}
+
+/// Each prompt that workers answered, for the questions that were not always asked as usual.
+async fn own_wording(app: &App, study: &Study) -> Result<Vec<String>> {
+    let mut versions = prompts::versions(app, study).await?;
+    versions.retain(|version| version.answers > 0);
+    let sentence = |versions: &[PromptVersion]| {
+        let question = versions[0].question;
+        let usual = question
+            .spec()
+            .prompt
+            .replace(prompt::NOUN, &study.settings.noun);
+        let quoted = |version: &PromptVersion| {
+            format!(
+                "“{}” ({})",
+                version.prompt,
+                counted(version.answers, "answer")
+            )
+        };
+        let quoted = Vec::from_iter(versions.iter().map(quoted));
+        let is_own = versions.iter().any(|version| version.prompt != usual);
+        is_own.then(|| format!("The {question} question was worded as {}.", listed(&quoted)))
+    };
+    Ok(versions
+        .chunk_by(|a, b| a.question == b.question)
+        .filter_map(sentence)
+        .collect())
 }
 
 async fn collection(app: &App, study: &Study, workers: &[WorkerReport]) -> Result<Vec<String>> {
@@ -180,6 +209,18 @@ fn answers(report: &Report) -> Option<String> {
             " Three or more judges agreed on {:.1}% of pairs, where chance gives {:.1}%.",
             seen * 100.0,
             chance * 100.0
+        );
+    }
+    for extra in report
+        .extra_options
+        .iter()
+        .filter(|extra| extra.offered > 0)
+    {
+        text += &format!(
+            " The option “{}” was offered after the attributes in {}, and chosen in {}.",
+            extra.option.label(),
+            counted(extra.offered, "vote"),
+            extra.votes
         );
     }
     if let Some(saving) = &report.early_stopping {

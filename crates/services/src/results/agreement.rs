@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use domain::extra_option::ExtraOption;
 use domain::ids::{TaskId, WorkerId};
 use domain::question::{Options, Question};
 use domain::study::Study;
@@ -16,6 +17,7 @@ use store::Conn;
 use store::answer_matrix::PositionVotes;
 
 use super::answer_matrix::{AnswerMatrix, OptionSet};
+use super::extra_options::ExtraShare;
 use crate::stats_cache::Statistic;
 use crate::{App, Result, blocking, stats_cache};
 
@@ -31,6 +33,8 @@ pub struct Report {
     pub sources: BTreeSet<Source>,
     /// Each list of attributes that prominence votes were cast under, oldest first.
     pub vocabularies: Vec<VocabularyUse>,
+    /// Over all counted votes, those of tasks that may stop early too.
+    pub extra_options: Vec<ExtraShare>,
     /// Present when some tasks may stop early. The figures leave those tasks out.
     pub early_stopping: Option<EarlyStoppingSaving>,
     /// Sentences to show beside the figures.
@@ -47,6 +51,7 @@ pub struct NamedShare {
 #[derive(Clone, Debug, Serialize)]
 pub struct VocabularyUse {
     pub attributes: Vec<String>,
+    pub extra_options: Vec<String>,
     pub pairs: i64,
 }
 
@@ -101,8 +106,15 @@ impl Statistic for Positions {
     type Key = Question;
 
     async fn compute(snapshot: &mut Conn, study: &Study, question: Question) -> Result<Self> {
+        let vocabulary = store::attributes::vocabulary(snapshot, study.id).await?;
+        let extras = Vec::from_iter(
+            vocabulary
+                .possible_extra_options()
+                .into_iter()
+                .map(ExtraOption::as_str),
+        );
         Ok(Self(bias_of(
-            store::answer_matrix::positions(snapshot, study.id, question).await?,
+            store::answer_matrix::positions(snapshot, study.id, question, &extras).await?,
         )))
     }
 }
@@ -179,14 +191,15 @@ async fn report(matrix: AnswerMatrix, study: &Study, question: Question) -> Resu
             confusion: (question.spec().options != Options::Typed).then(|| confusion(&tally)),
             sources,
             vocabularies: if question.spec().options == Options::Vocabulary {
-                vocabularies(matrix.offers)
+                vocabularies(matrix.offers, &matrix.extra_options)
             } else {
                 Vec::new()
             },
+            extra_options: matrix.extra_options,
             early_stopping,
             notes: Vec::new(),
         };
-        report.notes = notes(&report);
+        report.notes = notes(&report, matrix.wordings);
         Ok(report)
     })
     .await
@@ -213,16 +226,19 @@ fn saving(matrix: &AnswerMatrix) -> EarlyStoppingSaving {
     }
 }
 
-fn vocabularies(offers: Vec<OptionSet>) -> Vec<VocabularyUse> {
+fn vocabularies(offers: Vec<OptionSet>, extras: &[ExtraShare]) -> Vec<VocabularyUse> {
+    let is_extra = |name: &String| extras.iter().any(|extra| extra.option.as_str() == name);
     let mut uses: Vec<VocabularyUse> = Vec::new();
     for offer in offers {
-        match uses
-            .iter_mut()
-            .find(|known| known.attributes == offer.options)
-        {
+        let (extra_options, attributes) = offer.options.into_iter().partition(is_extra);
+        let is_same = |known: &&mut VocabularyUse| {
+            known.attributes == attributes && known.extra_options == extra_options
+        };
+        match uses.iter_mut().find(is_same) {
             Some(known) => known.pairs += offer.tasks,
             None => uses.push(VocabularyUse {
-                attributes: offer.options,
+                attributes,
+                extra_options,
                 pairs: offer.tasks,
             }),
         }
@@ -230,7 +246,7 @@ fn vocabularies(offers: Vec<OptionSet>) -> Vec<VocabularyUse> {
     uses
 }
 
-fn notes(report: &Report) -> Vec<String> {
+fn notes(report: &Report, wordings: usize) -> Vec<String> {
     let mut notes = Vec::new();
     let extent = if report.sources.len() == 1 {
         "These"
@@ -255,12 +271,18 @@ fn notes(report: &Report) -> Vec<String> {
             counted(saving.tasks, "task"),
         ));
     }
+    if wordings > 1 {
+        notes.push(format!("The answers were given to {wordings} different wordings of the question, and the figures pool them."));
+    }
+    notes.extend(report.extra_options.iter().filter_map(ExtraShare::warning));
     if report.vocabularies.len() > 1 {
         let offered = |name: &&str| {
-            report
-                .vocabularies
-                .iter()
-                .all(|v| v.attributes.iter().any(|a| a == name))
+            report.vocabularies.iter().all(|v| {
+                v.attributes
+                    .iter()
+                    .chain(&v.extra_options)
+                    .any(|a| a == name)
+            })
         };
         let names = report.options.iter().map(|option| option.name.as_str());
         notes.push(format!(

@@ -12,6 +12,7 @@ use stats::{Indexer, Vote, Votes, words};
 use store::Conn;
 use store::answer_matrix::{Stoppable, TaskGroup};
 
+use super::extra_options::{ExtraShare, ExtraShares};
 use crate::stats_cache::Statistic;
 use crate::{Result, blocking};
 
@@ -22,6 +23,9 @@ pub(crate) struct AnswerMatrix {
     /// Oldest first.
     pub offers: Vec<OptionSet>,
     pub stoppable: Vec<Stoppable>,
+    pub extra_options: Vec<ExtraShare>,
+    /// How many wordings of the question have counted answers, if it has had several.
+    pub wordings: usize,
     /// By their number.
     pub workers: Vec<(WorkerId, Source)>,
     /// The distinct answers, and the option that each maps to. A typed one may map to none.
@@ -59,6 +63,10 @@ impl Statistic for AnswerMatrix {
         let mut matrix = Self::read(snapshot, study, question, &groups).await?;
         matrix.stoppable = store::answer_matrix::stoppable(snapshot, study.id, question).await?;
         let vocabulary = store::attributes::vocabulary(snapshot, study.id).await?;
+        if question.spec().options == Options::Vocabulary {
+            matrix.extra_options = ExtraShares::compute(snapshot, study, ()).await?.0;
+        }
+        matrix.wordings = answered_wordings(snapshot, study, question).await?;
         let noun = study.settings.noun.clone();
         blocking(move || {
             matrix.offers = matrix.offers_among(groups);
@@ -183,11 +191,13 @@ impl AnswerMatrix {
         question: Question,
         vocabulary: Vocabulary,
     ) -> (Vec<Option<usize>>, Vec<String>) {
+        let extras = Vec::from_iter(self.extra_options.iter().map(|extra| extra.option));
         let labels = if question.spec().options != Options::Vocabulary || self.offers.is_empty() {
-            option_labels(question, &vocabulary)
+            question.spec().options.names(&vocabulary, &extras)
         } else {
             let names = vocabulary.0.into_iter().map(|attribute| attribute.name);
             names
+                .chain(extras.iter().map(ToString::to_string))
                 .filter(|name| self.offers.iter().any(|offer| offer.options.contains(name)))
                 .collect()
         };
@@ -214,13 +224,16 @@ impl AnswerMatrix {
     }
 }
 
-/// What a question's options are called across its tasks.
-pub(crate) fn option_labels(question: Question, vocabulary: &Vocabulary) -> Vec<String> {
-    match question.spec().options {
-        Options::Vocabulary => vocabulary.active_names(),
-        Options::Fixed(names) | Options::PerTask(names) => {
-            names.iter().map(|&name| name.into()).collect()
-        }
-        Options::Typed => Vec::new(),
+async fn answered_wordings(
+    snapshot: &mut Conn,
+    study: &Study,
+    question: Question,
+) -> Result<usize> {
+    let mut prompts = store::prompts::list(snapshot, study.id).await?;
+    prompts.retain(|prompt| prompt.question == question);
+    if prompts.len() > 1 {
+        let answers = store::prompts::counted_answers(snapshot, study.id).await?;
+        prompts.retain(|prompt| answers.contains_key(&prompt.id));
     }
+    Ok(prompts.len())
 }

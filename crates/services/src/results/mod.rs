@@ -5,5 +5,6 @@ pub mod agreement;
 pub(crate) mod answer_matrix;
 pub mod browsing;
 pub mod discovery;
+pub mod extra_options;
 pub mod progress;
 pub(crate) mod task_results;

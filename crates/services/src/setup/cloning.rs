@@ -1,6 +1,6 @@
 //! Starting a study from another's set-up.
 
-use domain::account::Lead;
+use domain::account::{Lead, Role};
 use domain::study::Study;
 use serde_json::json;
 
@@ -8,10 +8,11 @@ use super::studies::{self, NewStudy};
 use crate::{Actor, App, Result, audit};
 
 /// Copies the images with their folds, the vocabulary, the settings, gold and practice, and if
-/// asked the tasks. Workers, answers, links, models and members stay behind.
+/// asked the tasks. Workers, answers, links, models and members stay behind. With no `owner`, it is the administrators'.
 pub async fn clone(
     app: &App,
-    owner: &Lead,
+    actor: &Actor,
+    owner: Option<&Lead>,
     original: &Study,
     name: &str,
     with_tasks: bool,
@@ -22,19 +23,23 @@ pub async fn clone(
         settings: original.settings.clone(),
         attributes: Vec::new(),
     };
-    let (mut tx, study) = studies::begin_creating_for(app, owner, &new).await?;
+    let (mut tx, study) = studies::begin_creating(app, actor, &new, &[]).await?;
+    if let Some(owner) = owner {
+        store::accounts::members::set(&mut tx, study.id, owner.id, Role::Owner).await?;
+    }
+
     store::studies::lock(&mut tx, original.id).await?;
     store::cloning::copy(&mut tx, original.id, study.id, with_tasks).await?;
     let options = store::attributes::vocabulary(&mut tx, study.id)
         .await?
-        .active_names();
+        .options(&study.settings.extra_options);
     store::tasks::apply_stop_rule(&mut tx, study.id, &study.settings, None).await?;
     store::tasks::reword_unseen(&mut tx, study.id, &options).await?;
-    let actor = Actor::from(owner);
+
     for changed in [original, &study] {
         audit::record(
             &mut tx,
-            &actor,
+            actor,
             changed.id,
             "study.clone",
             json!({ "from": original.name, "to": study.name, "tasks": with_tasks }),

@@ -13,7 +13,7 @@ use store::Conn;
 use utoipa::ToSchema;
 
 use super::images;
-use crate::{Actor, App, Error, Result, audit};
+use crate::{Actor, App, Error, InField, Result, audit};
 
 /// A task as a person names it.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -47,12 +47,18 @@ pub async fn save(
     accepted: &[String],
     explanation: &str,
 ) -> Result<NamedExample> {
-    let explanation = text::line("The explanation", explanation, 500)?;
+    let explanation = text::line("The explanation", explanation, 500).in_field("explanation")?;
     let mut tx = app.db.begin().await?;
-    store::studies::lock(&mut tx, study.id).await?;
-    let (subject, swapped) = subject_of(&mut tx, study, name).await?;
+    let study = &store::studies::lock(&mut tx, study.id).await?;
+    let (subject, swapped) = subject_of(&mut tx, study, name).await.in_field("images")?;
     let vocabulary = store::attributes::vocabulary(&mut tx, study.id).await?;
-    let new = NewTask::new(name.question, subject, &vocabulary, 0);
+    let new = NewTask::new(
+        name.question,
+        subject,
+        &vocabulary,
+        &study.settings.extra_options,
+        0,
+    );
     store::tasks::insert(&mut tx, study.id, name.question, std::slice::from_ref(&new)).await?;
     let task = store::tasks::find(&mut tx, study.id, name.question, &new.subject).await?;
     let task = task.ok_or_else(|| Error::internal("a task just added is missing"))?;
@@ -64,7 +70,7 @@ pub async fn save(
         ));
     }
     let gold_task = GoldTask {
-        accepted: stored_answers(&task, accepted, swapped)?,
+        accepted: stored_answers(&task, accepted, swapped).in_field("accepted")?,
         task,
         purpose,
         explanation,
@@ -109,7 +115,7 @@ pub async fn remove(
 }
 
 pub async fn list(app: &App, study: &Study, purpose: Purpose) -> Result<Vec<NamedExample>> {
-    let mut conn = app.db.connect().await?;
+    let mut conn = app.db.snapshot().await?;
     let gold_tasks = store::gold::list(&mut conn, study.id, purpose).await?;
     named(&mut conn, study, gold_tasks).await
 }
@@ -121,7 +127,7 @@ pub async fn candidates(
     question: Question,
     limit: u32,
 ) -> Result<Vec<NamedExample>> {
-    let mut conn = app.db.connect().await?;
+    let mut conn = app.db.snapshot().await?;
     let gold_tasks = store::gold::unanimous(&mut conn, study.id, question, limit.into()).await?;
     named(&mut conn, study, gold_tasks).await
 }

@@ -1,6 +1,6 @@
 //! Adding tasks to a study.
 
-use domain::ids::AttributeId;
+use domain::ids::{AttributeId, ChangeId};
 use domain::question::preference::Basis;
 use domain::question::{Question, Spec};
 use domain::sampling::Pool;
@@ -11,9 +11,10 @@ use domain::vocabulary::Vocabulary;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use store::Conn;
+use store::undo::Recording;
 use utoipa::ToSchema;
 
-use crate::{Actor, App, Error, Result, audit, blocking};
+use crate::{Actor, App, Error, InField, Result, blocking};
 
 const MAX_COUNT: usize = 2_000_000;
 
@@ -43,11 +44,13 @@ pub struct Sampled {
     pub judges: i32,
     /// The question's tasks now.
     pub tasks: usize,
+    /// The number by which this sampling is undone.
+    pub undo: ChangeId,
 }
 
 impl SampleRequest {
     pub fn check(&self) -> Result<()> {
-        settings::between("count", self.count, 1, MAX_COUNT)?;
+        settings::between("count", self.count, 1, MAX_COUNT).in_field("count")?;
         if self.described_by.is_some() && !self.question.spec().needs_model {
             return Err(Error::invalid(
                 "Only preference tasks have descriptions. Leave out what they are described by.",
@@ -72,7 +75,7 @@ pub async fn sample(
     let judges = request
         .judges
         .unwrap_or(study.settings.judges_for(question));
-    settings::between("judges", judges, 1, 1_000)?;
+    settings::check_judges(judges).in_field("judges")?;
 
     let vocabulary = store::attributes::vocabulary(&mut tx, study.id).await?;
     let mut images = store::images::list(&mut tx, study.id).await?;
@@ -91,18 +94,21 @@ pub async fn sample(
         return Err(Error::invalid(format!(
             "Only {} more {question} tasks can be made, so none was added. Ask for that many or fewer, or {}.",
             subjects.len(),
-            question.kind().how_to_sample_more(study.folds)
-        )));
+            question.kind().how_to_sample_more(study.folds) )).in_field("count"));
     }
 
+    let recording = Recording::begin(&mut tx, study.id).await?;
     let added = add_tasks(&mut tx, &study, question, subjects, judges).await?;
-    audit::record(&mut tx, actor, study.id, "tasks.sample", json!(request)).await?;
+    let undo = recording
+        .finish(&mut tx, &actor.0, "tasks.sample", json!(request))
+        .await?;
     tx.commit().await?;
     Ok(Sampled {
         question,
         added,
         judges,
         tasks: before + added,
+        undo,
     })
 }
 
@@ -115,7 +121,15 @@ pub async fn add_tasks(
     judges: i32,
 ) -> Result<usize> {
     let vocabulary = store::attributes::vocabulary(tx, study.id).await?;
-    let new = |subject| NewTask::new(question, subject, &vocabulary, judges);
+    let new = |subject| {
+        NewTask::new(
+            question,
+            subject,
+            &vocabulary,
+            &study.settings.extra_options,
+            judges,
+        )
+    };
     let tasks: Vec<NewTask> = subjects.into_iter().map(new).collect();
     let added = store::tasks::insert(tx, study.id, question, &tasks).await?;
     if let (Some(_), Some(&first)) = (study.settings.early_stopping, added.iter().min()) {
@@ -134,7 +148,8 @@ fn attributes_to_ask(request: &SampleRequest, vocabulary: &Vocabulary) -> Result
     if !is_about_attributes && !request.attributes.is_empty() {
         return Err(Error::invalid(format!(
             "A {question} task is not about one attribute. Leave the attributes out."
-        )));
+        ))
+        .in_field("attributes"));
     }
     let chosen = request
         .attributes

@@ -11,12 +11,12 @@ use domain::worker::Worker;
 use domain::{settings, study, text};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use store::Conn;
 pub use store::places::QuestionProgress;
+use store::{Conn, StoreError};
 
-use super::{images, vocabulary};
+use super::{extra_options, images, vocabulary};
 use crate::stats_cache::Statistic;
-use crate::{Actor, App, Error, Result, audit, stats_cache};
+use crate::{Actor, App, Error, InField, Result, audit, stats_cache};
 
 #[derive(Clone, Debug)]
 pub struct NewStudy {
@@ -24,6 +24,15 @@ pub struct NewStudy {
     pub folds: i32,
     pub settings: Settings,
     pub attributes: Vec<NewAttribute>,
+}
+
+impl NewStudy {
+    fn tidy_settings(&self) -> Settings {
+        let mut settings = self.settings.clone();
+        // A clone's texts must stay the same as its original's.
+        settings.tidy(&self.settings);
+        settings
+    }
 }
 
 /// A study with its progress.
@@ -40,9 +49,13 @@ pub struct Overview {
 
 /// What [`create`] would refuse, found before any slow work on the images. Returns the name.
 pub async fn check_new(app: &App, new: &NewStudy) -> Result<String> {
-    let name = study::parse_name(&new.name)?;
-    settings::between("folds", new.folds, 1, 100)?;
-    new.settings.check()?;
+    let name = study::parse_name(&new.name).in_field("name")?;
+    settings::between("folds", new.folds, 1, 100).in_field("folds")?;
+    let settings = new.tidy_settings();
+    settings.check()?;
+    for attribute in &new.attributes {
+        extra_options::check_attribute_name(&settings.extra_options, &attribute.name)?;
+    }
     match store::studies::by_name(&mut app.db.connect().await?, &name).await? {
         Some(_) => Err(name_taken(&name)),
         None => Ok(name),
@@ -62,23 +75,14 @@ pub async fn create(
 
 /// An empty study, which the lead owns.
 pub async fn create_for(app: &App, owner: &Lead, new: &NewStudy) -> Result<Study> {
-    let (mut tx, study) = begin_creating_for(app, owner, new).await?;
+    let (mut tx, study) = begin_creating(app, &owner.into(), new, &[]).await?;
+    store::accounts::members::set(&mut tx, study.id, owner.id, Role::Owner).await?;
     tx.commit().await?;
     Ok(study)
 }
 
-pub(super) async fn begin_creating_for(
-    app: &App,
-    owner: &Lead,
-    new: &NewStudy,
-) -> Result<(Conn, Study)> {
-    let (mut tx, study) = begin_creating(app, &owner.into(), new, &[]).await?;
-    store::accounts::members::set(&mut tx, study.id, owner.id, Role::Owner).await?;
-    Ok((tx, study))
-}
-
 /// The caller commits.
-async fn begin_creating(
+pub(super) async fn begin_creating(
     app: &App,
     actor: &Actor,
     new: &NewStudy,
@@ -86,9 +90,9 @@ async fn begin_creating(
 ) -> Result<(store::Conn, Study)> {
     let name = check_new(app, new).await?;
     let mut tx = app.db.begin().await?;
-    let study = store::studies::insert(&mut tx, &name, new.folds, &new.settings).await?;
+    let study = store::studies::insert(&mut tx, &name, new.folds, &new.tidy_settings()).await?;
     let study = study.ok_or_else(|| name_taken(&name))?;
-    store::studies::set_settings(&mut tx, study.id, &new.settings).await?;
+    store::studies::set_settings(&mut tx, study.id, &study.settings).await?;
     vocabulary::insert(&mut tx, &study, &new.attributes).await?;
     images::insert(&mut tx, &study, images).await?;
     audit::record(
@@ -106,6 +110,26 @@ fn name_taken(name: &str) -> Error {
     Error::conflict(format!(
         "A study named {name:?} exists already. Choose another name."
     ))
+    .in_field("name")
+}
+
+/// Workers' links go on working, and releases keep the name that they were made under.
+pub async fn rename(app: &App, actor: &Actor, study: &Study, name: &str) -> Result<Study> {
+    let name = study::parse_name(name).in_field("name")?;
+    let mut tx = app.db.begin().await?;
+    let study = store::studies::lock(&mut tx, study.id).await?;
+    if name != study.name {
+        // A new name locks the row against the crowd's references to it, so they must wait outside the database.
+        store::collection::lock(&mut tx, study.id).await?;
+        match store::studies::rename(&mut tx, study.id, &name).await {
+            Err(StoreError::Duplicate(_)) => return Err(name_taken(&name)),
+            renamed => renamed?,
+        };
+        let detail = json!({ "from": study.name, "to": name });
+        audit::record(&mut tx, actor, study.id, "study.rename", detail).await?;
+        tx.commit().await?;
+    }
+    Ok(Study { name, ..study })
 }
 
 pub async fn list(app: &App) -> Result<Vec<Study>> {
@@ -228,14 +252,16 @@ pub async fn change_settings(
     let before = study.settings.clone();
     let after = &mut study.settings;
     change(after);
-    after.consent = after.consent.trim().replace("\r\n", "\n");
-    after.instructions = after.instructions.trim().replace("\r\n", "\n");
+    after.tidy(&before);
     after.check()?;
     if *after == before {
         return Ok(study);
     }
 
     store::studies::set_settings(&mut tx, study.id, after).await?;
+    if after.extra_options != before.extra_options {
+        extra_options::offer(&mut tx, study.id, &after.extra_options).await?;
+    }
     if (after.early_stopping, after.full_share) != (before.early_stopping, before.full_share) {
         store::collection::lock(&mut tx, study.id).await?;
         store::tasks::apply_stop_rule(&mut tx, study.id, after, None).await?;

@@ -1,6 +1,6 @@
 //! Changing a study's attributes without changing what earlier answers meant.
 //!
-//! A task keeps the options that it was first shown with, and an attribute keeps its name. Once
+//! A task keeps the options that it was first shown with. Once
 //! there are answers, a change that could still affect their reading must be confirmed.
 
 use domain::hint::Hint;
@@ -14,8 +14,8 @@ use serde_json::json;
 use store::Conn;
 use utoipa::ToSchema;
 
-use super::images;
-use crate::{Actor, App, Error, Result, audit};
+use super::{extra_options, images};
+use crate::{Actor, App, Error, InField, Result, audit};
 
 const MAX_EXAMPLES: usize = 6;
 
@@ -44,8 +44,8 @@ pub async fn add(
     new_version: bool,
 ) -> Result<Vocabulary> {
     let mut tx = app.db.begin().await?;
-    store::studies::lock(&mut tx, study.id).await?;
-    insert(&mut tx, study, new).await?;
+    let study = &store::studies::lock(&mut tx, study.id).await?;
+    insert(&mut tx, study, new).await.in_field("list")?;
     let vocabulary = offer_from_now_on(&mut tx, study, new_version).await?;
     let names: Vec<&str> = new
         .iter()
@@ -76,6 +76,7 @@ pub(crate) async fn insert(tx: &mut Conn, study: &Study, new: &[NewAttribute]) -
         .flat_map(|a| [&a.name, &a.label])
         .map(|n| text::folded(n))
         .collect();
+    let extras = extra_options::in_use(tx, study, &existing).await?;
     let mut checked = Vec::new();
     for attribute in new {
         let attribute = NewAttribute::parse(&attribute.name, &attribute.help)?;
@@ -85,6 +86,7 @@ pub(crate) async fn insert(tx: &mut Conn, study: &Study, new: &[NewAttribute]) -
                 attribute.name
             )));
         }
+        extra_options::check_attribute_name(&extras, &attribute.name)?;
         taken.push(text::folded(&attribute.name));
         checked.push(attribute);
     }
@@ -101,7 +103,7 @@ pub async fn set_retired(
     new_version: bool,
 ) -> Result<Vocabulary> {
     let mut tx = app.db.begin().await?;
-    store::studies::lock(&mut tx, study.id).await?;
+    let study = &store::studies::lock(&mut tx, study.id).await?;
     let before = store::attributes::vocabulary(&mut tx, study.id).await?;
     let attribute = before.find(name)?;
     if attribute.retired == retired {
@@ -138,9 +140,9 @@ pub async fn set_retired(
 async fn offer_from_now_on(tx: &mut Conn, study: &Study, new_version: bool) -> Result<Vocabulary> {
     store::collection::lock(tx, study.id).await?;
     let vocabulary = store::attributes::vocabulary(tx, study.id).await?;
-    let options = vocabulary.active_names();
+    let options = vocabulary.options(&study.settings.extra_options);
     let reworded = store::tasks::reword_unseen(tx, study.id, &options).await?;
-    if reworded > 0 && options.len() < 2 {
+    if reworded > 0 && vocabulary.active().count() < 2 {
         return Err(Error::conflict(
             "The study's pairs need two or more attributes to choose from. Add another first.",
         ));
@@ -152,7 +154,7 @@ async fn offer_from_now_on(tx: &mut Conn, study: &Study, new_version: bool) -> R
              options and the others would get the new ones, so their votes would not compare directly. \
              Confirm that this is a new version of the vocabulary, or start another study.",
             counted(votes, "vote")
-        )).with_hint(Hint::ConfirmNewVersion));
+        )).with_hint(Hint::ConfirmNewVersion).in_field("new_version"));
     }
     Ok(vocabulary)
 }
@@ -165,27 +167,34 @@ pub async fn reword(
     change: &Rewording,
 ) -> Result<Vocabulary> {
     let mut tx = app.db.begin().await?;
-    store::studies::lock(&mut tx, study.id).await?;
+    let study = &store::studies::lock(&mut tx, study.id).await?;
     let vocabulary = store::attributes::vocabulary(&mut tx, study.id).await?;
     let before = vocabulary.find(name)?;
     let mut after = before.clone();
     if let Some(label) = &change.label {
-        after.label = text::required_line("The attribute's label", label, 60)?;
+        after.label =
+            text::required_line("The attribute's label", label, 60).in_field("change.label")?;
+        let extras = extra_options::in_use(&mut tx, study, &vocabulary).await?;
+        extra_options::check_attribute_name(&extras, &after.label).in_field("change.label")?;
     }
     if let Some(help) = &change.help {
-        after.help = text::line("The attribute's help", help, 200)?;
+        after.help = text::line("The attribute's help", help, 200).in_field("change.help")?;
     }
     if let Some(names) = &change.examples {
         if names.len() > MAX_EXAMPLES {
             return Err(Error::invalid(format!(
                 "An attribute can have {MAX_EXAMPLES} example images. Give fewer."
-            )));
+            ))
+            .in_field("change.examples"));
         }
         after.examples.clear();
         for name in names {
-            after
-                .examples
-                .push(images::find(&mut tx, study, name).await?.display);
+            after.examples.push(
+                images::find(&mut tx, study, name)
+                    .await
+                    .in_field("change.examples")?
+                    .display,
+            );
         }
     }
     if (&after.label, &after.help, &after.examples)
@@ -199,7 +208,8 @@ pub async fn reword(
         return Err(Error::conflict(format!(
             "Another attribute has the label {:?}. Choose one that workers can tell apart.",
             after.label
-        )));
+        ))
+        .in_field("change.label"));
     }
 
     let answers = store::attributes::answers_involving(&mut tx, study.id, before).await?;
@@ -209,7 +219,7 @@ pub async fn reword(
              If not, retire the attribute and add a new one.",
             before.name,
             counted(answers, "answer")
-        )).with_hint(Hint::ConfirmSameMeaning));
+        )).with_hint(Hint::ConfirmSameMeaning).in_field("change.same_meaning"));
     }
     store::attributes::update(&mut tx, &after).await?;
     let detail = json!({ "before": before, "after": after, "earlier_answers": answers });

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
 
-use crate::{Actor, App, Error, Result, audit};
+use crate::{Actor, App, Error, InField, Result, audit};
 
 const LONGEST_PHRASE: usize = 80;
 
@@ -49,10 +49,13 @@ pub async fn set(
     changes: &[Phrases],
 ) -> Result<Vec<Phrases>> {
     let mut tx = app.db.begin().await?;
+    store::studies::lock(&mut tx, study.id).await?;
     let vocabulary = store::attributes::vocabulary(&mut tx, study.id).await?;
-    for change in changes {
+    for (n, change) in changes.iter().enumerate() {
         let attribute = vocabulary.find(&change.attribute)?;
-        let own = parse(change)?.filter(|own| *own != Wording::usual(&attribute.label));
+        let own = parse(change)
+            .in_field(&format!("wording.{n}.more"))?
+            .filter(|own| *own != Wording::usual(&attribute.label));
         let phrases = own
             .as_ref()
             .map(|own| (own.more.as_str(), own.less.as_str()));

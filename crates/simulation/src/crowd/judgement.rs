@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use domain::extra_option::ExtraOption;
 use domain::seed;
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
@@ -144,6 +145,10 @@ impl Judge {
     }
 
     fn salience(&mut self, word: &str, left: &Appearance, right: &Appearance) -> f64 {
+        // An extra option weighs as a barely visible difference, so it wins where none is larger.
+        if ExtraOption::ALL.iter().any(|extra| extra.label() == word) {
+            return (2.0 * ALIKE).powi(SHARPNESS);
+        }
         self.difference(word, left, right).abs().powi(SHARPNESS) * self.sense(word).appeal
     }
 

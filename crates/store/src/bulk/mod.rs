@@ -6,7 +6,7 @@ pub mod mturk;
 mod reading;
 mod writing;
 
-use domain::ids::StudyId;
+use domain::ids::{ChangeId, StudyId};
 use domain::question::Question;
 pub use reading::StoredWorker;
 use serde_json::Value;
@@ -15,6 +15,7 @@ pub use writing::{FreePlaces, NewAnswer};
 
 use crate::Db;
 use crate::prelude::*;
+use crate::undo::Recording;
 
 /// Past this many answers, plans made for the tables as they were would be slow.
 const WORTH_ANALYSING: usize = 10_000;
@@ -24,6 +25,7 @@ pub struct Bulk {
     study: StudyId,
     question: Question,
     answers: usize,
+    recording: Recording,
 }
 
 impl Bulk {
@@ -35,6 +37,7 @@ impl Bulk {
         ))?;
         wait(crate::studies::lock(&mut tx, study))?;
         Ok(Self {
+            recording: wait(Recording::begin(&mut tx, study))?,
             tx,
             study,
             question,
@@ -43,14 +46,8 @@ impl Bulk {
     }
 
     /// With its entry in the audit log.
-    pub fn commit(mut self, actor: &str, detail: Value) -> Result<()> {
-        wait(crate::audit::insert(
-            &mut self.tx,
-            Some(self.study),
-            actor,
-            "import",
-            detail,
-        ))?;
+    pub fn commit(mut self, actor: &str, detail: Value) -> Result<ChangeId> {
+        let change = wait(self.recording.finish(&mut self.tx, actor, "import", detail))?;
         wait(self.tx.commit())?;
         if self.answers >= WORTH_ANALYSING {
             let analysis = "SET default_statistics_target = 10; ANALYZE (SKIP_LOCKED) tasks, answers, places, workers";
@@ -58,7 +55,7 @@ impl Bulk {
                 tracing::warn!("the tables were not analysed after an import: {error}");
             }
         }
-        Ok(())
+        Ok(change)
     }
 }
 

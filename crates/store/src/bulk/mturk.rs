@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use diesel::dsl::case_when;
-use domain::ids::{ImageId, TaskId};
+use domain::ids::{ImageId, StudyId, TaskId};
 use domain::link::Platform;
 use domain::mturk::Status;
 use domain::showing::Role;
@@ -56,31 +56,12 @@ impl Bulk {
     }
 
     pub fn put_mturk_reviews(&mut self, reviews: &[&Review]) -> Result<()> {
-        for chunk in reviews.chunks(ROWS_AT_ONCE) {
-            let rows = Vec::from_iter(
-                chunk
-                    .iter()
-                    .map(|&review| (mturk_reviews::study_id.eq(self.study), review)),
-            );
-            let upsert = insert_into(mturk_reviews::table)
-                .values(rows)
-                .on_conflict((mturk_reviews::study_id, mturk_reviews::key))
-                .do_update()
-                .set((
-                    mturk_reviews::status.eq(excluded(mturk_reviews::status)),
-                    mturk_reviews::answers.eq(excluded(mturk_reviews::answers)),
-                ));
-            wait(upsert.execute(&mut self.tx))?;
-        }
-        Ok(())
+        wait(put_reviews(&mut self.tx, self.study, reviews))
     }
 
-    /// Marks the answers that only rejected assignments gave, and unmarks the rest. The caller
-    /// settles their tasks.
+    /// The caller settles the tasks of the answers that changed.
     pub fn apply_mturk_reviews(&mut self) -> Result<Vec<ChangedAnswer>> {
-        let query =
-            sql_query(include_str!("sql/apply_mturk_reviews.sql")).bind::<BigInt, _>(self.study);
-        Ok(wait(query.load(&mut self.tx))?)
+        wait(apply_reviews(&mut self.tx, self.study))
     }
 
     pub fn hosted_assignments(&mut self, names: &[&str]) -> Result<Vec<Hosted>> {
@@ -155,4 +136,31 @@ impl Bulk {
         }
         Ok(votes)
     }
+}
+
+pub(crate) async fn put_reviews(tx: &mut Conn, study: StudyId, reviews: &[&Review]) -> Result<()> {
+    for chunk in reviews.chunks(ROWS_AT_ONCE) {
+        let rows = Vec::from_iter(
+            chunk
+                .iter()
+                .map(|&review| (mturk_reviews::study_id.eq(study), review)),
+        );
+        insert_into(mturk_reviews::table)
+            .values(rows)
+            .on_conflict((mturk_reviews::study_id, mturk_reviews::key))
+            .do_update()
+            .set((
+                mturk_reviews::status.eq(excluded(mturk_reviews::status)),
+                mturk_reviews::answers.eq(excluded(mturk_reviews::answers)),
+            ))
+            .execute(tx)
+            .await?;
+    }
+    Ok(())
+}
+
+/// Marks the answers that only rejected assignments gave, and unmarks the rest.
+pub(crate) async fn apply_reviews(tx: &mut Conn, study: StudyId) -> Result<Vec<ChangedAnswer>> {
+    let query = sql_query(include_str!("sql/apply_mturk_reviews.sql")).bind::<BigInt, _>(study);
+    Ok(query.load(tx).await?)
 }

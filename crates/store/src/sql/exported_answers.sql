@@ -8,14 +8,16 @@ SELECT
   category,
   detail,
   judges,
+  options,
   given.workers,
   given.answers,
   given.swapped,
   given.elapsed_ms,
-  given.positions
+  given.positions,
+  given.prompt_versions
 FROM
   (
-    SELECT id, left_image, right_image, attribute_id, second_attribute_id, category, detail, judges
+    SELECT id, left_image, right_image, attribute_id, second_attribute_id, category, detail, judges, options
     FROM exported_tasks
     WHERE study_id = $1 AND question = $2
     ORDER BY id
@@ -26,7 +28,8 @@ FROM
       coalesce(array_agg(value), '{}') AS answers,
       coalesce(array_agg(swapped), '{}') AS swapped,
       coalesce(array_agg(elapsed_ms), '{}') AS elapsed_ms,
-      coalesce(array_agg(option_place), '{}') AS positions
+      coalesce(array_agg(option_place), '{}') AS positions,
+      coalesce(array_agg(prompt_version), '{}') AS prompt_versions
     FROM
       (
         SELECT
@@ -36,7 +39,8 @@ FROM
           elapsed_ms,
           CASE
             WHEN $3 THEN option_place
-          END AS option_place
+          END AS option_place,
+          prompt_version
         FROM exported_answers
         WHERE task_id = t.id
         ORDER BY slot

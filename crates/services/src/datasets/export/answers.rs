@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use domain::dataset::ADDED_COLUMNS;
+use domain::dataset::{ADDED_COLUMNS, OPTION_SET_COLUMN, PROMPT_COLUMNS};
 use domain::ids::WorkerId;
 use domain::question::{ExportedAnswer, Options, Question};
 use domain::task::Subject;
@@ -15,6 +15,7 @@ use super::folder::Draft;
 use super::lookups::Lookups;
 use super::output_table::OutputTable;
 use super::truth::GroundTruthTables;
+use super::wording::WordingTally;
 use crate::Result;
 
 /// Returns the counts, and who answered.
@@ -23,6 +24,7 @@ pub(super) async fn write(
     draft: &mut Draft,
     lookups: &Lookups,
     question: Question,
+    wording: &mut WordingTally,
     mut truth: Option<&mut GroundTruthTables<'_>>,
 ) -> Result<(QuestionCounts, Vec<WorkerId>)> {
     let file = &question.spec().file;
@@ -32,9 +34,11 @@ pub(super) async fn write(
         .copied()
         .chain(file.optional_columns())
         .chain(ADDED_COLUMNS)
-        .chain(file.order_column);
+        .chain(file.order_column)
+        .chain(PROMPT_COLUMNS)
+        .chain(has_option_sets(question).then_some(OPTION_SET_COLUMN));
     let column = |name: &str| match name {
-        "elapsed_ms" | "task" => Kind::Integer.named(name),
+        "elapsed_ms" | "task" | "prompt_version" | OPTION_SET_COLUMN => Kind::Integer.named(name),
         _ => Kind::Text.named(name),
     };
     let mut table = draft.table(file.name, names.map(column).collect());
@@ -46,7 +50,13 @@ pub(super) async fn write(
     let mut answers_by_worker: HashMap<WorkerId, usize> = HashMap::new();
     store::exports::tasks(conn, lookups.study.id, question, |subject, task| {
         number += 1;
-        write_task(&mut table, lookups, question, number, subject, task);
+        // A task with neither judges nor answers exists only as gold or practice.
+        if task.judges == 0 && task.answers.is_empty() {
+            return;
+        }
+        write_task(
+            &mut table, lookups, question, wording, number, subject, task,
+        );
         if let Some(truth) = &mut truth {
             truth.add(number, subject, task);
         }
@@ -69,6 +79,7 @@ fn write_task(
     table: &mut OutputTable,
     lookups: &Lookups,
     question: Question,
+    wording: &mut WordingTally,
     number: i64,
     subject: &Subject,
     task: &AnsweredTask,
@@ -85,7 +96,7 @@ fn write_task(
         .split_of(subject)
         .map_or(Cell::Empty, |split| Cell::Text(split.as_str()));
 
-    let mut cells = Vec::new();
+    let (option_set, mut cells) = (wording.add(task), Vec::new());
     for (n, (worker, value)) in task.workers.iter().zip(&task.answers).enumerate() {
         let (worker, source) = &lookups.workers[worker];
         let answer = ExportedAnswer {
@@ -110,8 +121,20 @@ fn write_task(
             let first = shown_first(kind.spec().options, value, task.positions[n]);
             cells.push(first.map_or(Cell::Empty, Cell::Text));
         }
+        cells.extend(match task.prompt_versions[n] {
+            Some(version) => [
+                Cell::Text(wording.prompt(version)),
+                Cell::Integer(version.into()),
+            ],
+            None => [Cell::Empty; 2],
+        });
+        cells.extend(has_option_sets(question).then_some(Cell::Integer(option_set as i64)));
         table.row(&cells);
     }
+}
+
+fn has_option_sets(question: Question) -> bool {
+    question.spec().options == Options::Vocabulary
 }
 
 /// Which of two options was shown first, worked out from the position of the chosen one.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use domain::dataset::Split;
+use domain::extra_option::ExtraOption;
 use domain::folds;
 use domain::ids::{ImageId, WorkerId};
 use domain::image::Image;
@@ -17,10 +18,12 @@ use store::Conn;
 
 use super::manifest::SplitSource;
 use crate::Result;
+use crate::setup::extra_options;
 
 pub(super) struct Lookups {
     pub study: Study,
     pub vocabulary: Vocabulary,
+    pub extra_options: Vec<ExtraOption>,
     pub images: Vec<Image>,
     /// Each image's split.
     pub splits: Vec<Split>,
@@ -44,8 +47,10 @@ impl Lookups {
             .map(|(l, r, _)| (positions[&l], positions[&r]));
         let (splits, split_source) = split(&images, pairs);
         let workers = store::exports::workers(conn, study.id).await?.into_iter();
+        let vocabulary = store::exports::vocabulary(conn, study.id).await?;
         Ok(Self {
-            vocabulary: store::exports::vocabulary(conn, study.id).await?,
+            extra_options: extra_options::in_use(conn, &study, &vocabulary).await?,
+            vocabulary,
             workers: workers
                 .map(|(id, name, source)| (id, (name, source)))
                 .collect(),

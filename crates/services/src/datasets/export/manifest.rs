@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
 use domain::dataset::Split;
+use domain::extra_option::ExtraOption;
 use domain::question::Question;
 use domain::worker::Source;
 use formats::writer::Column;
 use serde::{Deserialize, Serialize};
 
 use super::lookups::Lookups;
+use super::wording::QuestionWording;
 
 pub(super) const FORMAT: &str = "prominent-export";
 const FORMAT_VERSION: u32 = 1;
@@ -23,6 +25,14 @@ pub struct Manifest {
     pub release: Option<Publication>,
     pub noun: String,
     pub vocabulary: Vec<Word>,
+    /// These three are missing from releases made before a lead could choose them.
+    #[serde(default)]
+    pub language: String,
+    #[serde(default)]
+    pub extra_options: Vec<ExtraOption>,
+    /// For each question that has tasks.
+    #[serde(default)]
+    pub wording: BTreeMap<Question, QuestionWording>,
     pub images: usize,
     /// The number of folds. The table `folds` has each image's.
     pub folds: i32,
@@ -118,6 +128,9 @@ impl Manifest {
             release: None,
             noun: study.settings.noun.clone(),
             vocabulary: words.collect(),
+            language: study.settings.language.clone(),
+            extra_options: lookups.extra_options.clone(),
+            wording: BTreeMap::new(),
             images: lookups.images.len(),
             folds: study.folds,
             splits: Splits {

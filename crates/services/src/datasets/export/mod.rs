@@ -11,6 +11,7 @@ mod model;
 mod output_table;
 mod tables;
 mod truth;
+mod wording;
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -25,6 +26,7 @@ use lookups::Lookups;
 pub use manifest::{ExportedFile, Manifest, Publication, QuestionCounts, SplitSource};
 use store::Conn;
 use tokio::runtime::Handle;
+use wording::WordingTally;
 
 use crate::{App, Result, blocking};
 
@@ -119,8 +121,12 @@ impl Tables {
         let mut truth = truth::GroundTruthTables::begin(draft, &lookups, by_split, pictures);
         for &question in Question::ALL {
             let truth = (question == Question::Prominence).then_some(&mut truth);
+            let mut wording = WordingTally::begin(snapshot, &lookups.study, question).await?;
             let (counts, answerers) =
-                answers::write(snapshot, draft, &lookups, question, truth).await?;
+                answers::write(snapshot, draft, &lookups, question, &mut wording, truth).await?;
+            manifest
+                .wording
+                .extend(wording.finish().map(|wording| (question, wording)));
             manifest
                 .questions
                 .extend((counts.answers > 0).then_some((question, counts)));

@@ -10,7 +10,6 @@ use domain::task::Subject;
 use formats::writer::Cell;
 use formats::writer::Kind::{Integer, Number, Picture, Text};
 use stats::ranking;
-use stats::ranking::Ranked;
 use store::exports::AnsweredTask;
 
 use super::folder::Draft;
@@ -22,6 +21,7 @@ use crate::{Error, Result};
 
 pub(super) struct GroundTruthTables<'a> {
     lookups: &'a Lookups,
+    /// The attributes', and then the extra options'.
     positions: HashMap<&'a str, usize>,
     pair_table: OutputTable,
     rankings: OutputTable,
@@ -42,7 +42,10 @@ impl<'a> GroundTruthTables<'a> {
         by_split: bool,
         pictures: Option<&'a Blobs>,
     ) -> Self {
-        let names = || lookups.vocabulary.0.iter().map(|a| a.name.as_str());
+        let names = || {
+            let attributes = lookups.vocabulary.0.iter().map(|a| a.name.as_str());
+            attributes.chain(lookups.extra_options.iter().map(|extra| extra.as_str()))
+        };
         let columns = |own| {
             let pair = vec![Text.named("left"), Text.named("right")];
             [pair, own, vec![Integer.named("task"), Text.named("split")]].concat()
@@ -80,9 +83,7 @@ impl<'a> GroundTruthTables<'a> {
     }
 
     pub fn add(&mut self, number: i64, subject: &Subject, task: &AnsweredTask) {
-        // A task with neither judges nor votes exists only as gold or practice.
-        let is_asked = task.judges > 0 || !task.answers.is_empty();
-        let Some((left, right)) = subject.as_pair().filter(|_| is_asked) else {
+        let Some((left, right)) = subject.as_pair() else {
             return;
         };
         let (lookups, split) = (self.lookups, self.lookups.split_of(subject));
@@ -99,18 +100,30 @@ impl<'a> GroundTruthTables<'a> {
         }
         *self.voted.entry(split).or_default() += 1;
 
-        let ranked = ranking::rank(
-            task.answers
-                .iter()
-                .map(|value| self.positions[value.as_str()]),
-        );
-        let name = |ranked: &Ranked| Cell::Text(&lookups.vocabulary.0[ranked.option].name);
+        let chosen = task
+            .answers
+            .iter()
+            .map(|value| self.positions[value.as_str()]);
+        let attributes = &lookups.vocabulary.0;
+        // Extra options have their shares, but are neither ranked nor a label.
+        for one in ranking::rank(chosen.clone().filter(|&option| option < attributes.len())) {
+            let [votes, rank] = [one.votes, one.rank].map(|count| Cell::Integer(count as i64));
+            self.rankings.row(&[
+                l,
+                r,
+                Cell::Text(&attributes[one.option].name),
+                votes,
+                rank,
+                n,
+                s,
+            ]);
+        }
+        let ranked = ranking::rank(chosen);
         let tied = ranked.get(1).is_some_and(|second| second.rank == 1);
-        let label = if tied { Cell::Empty } else { name(&ranked[0]) };
+        let winner = attributes.get(ranked[0].option).filter(|_| !tied);
+        let label = winner.map_or(Cell::Empty, |attribute| Cell::Text(&attribute.name));
         let mut shares = vec![Cell::Number(0.0); self.positions.len()];
         for one in &ranked {
-            let [votes, rank] = [one.votes, one.rank].map(|count| Cell::Integer(count as i64));
-            self.rankings.row(&[l, r, name(one), votes, rank, n, s]);
             shares[one.option] = Cell::Number(one.votes as f64 / task.answers.len() as f64);
         }
         let votes = Cell::Integer(task.answers.len() as i64);

@@ -1,5 +1,6 @@
 //! The names that a file may use in one study.
 
+use domain::extra_option::ExtraOption;
 use domain::ids::ImageId;
 use domain::image::Image;
 use domain::study::Study;
@@ -8,6 +9,7 @@ use formats::{Names, Row};
 use store::Conn;
 
 use crate::Result;
+use crate::setup::extra_options;
 
 pub(super) struct KnownNames {
     pub study: Study,
@@ -16,6 +18,10 @@ pub(super) struct KnownNames {
     pub image_names: Names<ImageId>,
     /// Positions in the vocabulary.
     pub attribute_names: Names<usize>,
+    /// What a vote can be: every attribute, and then the extra options in use.
+    pub options: Vec<String>,
+    /// Positions in `options`.
+    pub option_names: Names<usize>,
 }
 
 impl KnownNames {
@@ -26,18 +32,36 @@ impl KnownNames {
             "an image of this study",
             images.iter().map(|image| (&image.name, image.id)),
         );
-        let names = vocabulary.0.iter().map(|attribute| &attribute.name);
-        let mut attribute_names = Names::new("an attribute of this study", names.zip(0..));
-        for (position, attribute) in vocabulary.0.iter().enumerate() {
-            attribute_names.also(&attribute.label, position);
-        }
+        let attributes = vocabulary
+            .0
+            .iter()
+            .map(|a| (a.name.as_str(), a.label.as_str()));
+        let extras = extra_options::in_use(conn, &study, &vocabulary).await?;
+        let options = attributes
+            .clone()
+            .chain(extras.iter().map(|extra| (extra.as_str(), extra.label())));
         Ok(Self {
+            attribute_names: by_name_or_label(attributes),
+            options: options.clone().map(|(name, _)| name.to_owned()).collect(),
+            option_names: by_name_or_label(options),
             study,
             images,
             vocabulary,
             image_names,
-            attribute_names,
         })
+    }
+
+    /// What a vote's cell stands for.
+    pub fn option(&self, typed: &str) -> std::result::Result<&str, String> {
+        let extra = ExtraOption::ALL.iter().find(|extra| extra.is_called(typed));
+        match (self.option_names.find(typed), extra) {
+            (Ok(position), _) => Ok(&self.options[position]),
+            (Err(unknown), None) => Err(unknown),
+            (Err(_), Some(extra)) => Err(format!(
+                "{typed:?} is not an attribute of this study. To count such votes, first give the study the extra option {:?}.",
+                extra.as_str()
+            )),
+        }
     }
 
     /// The row's left and right image, as the file has them.
@@ -51,4 +75,15 @@ impl KnownNames {
         }
         Ok((left, right))
     }
+}
+
+fn by_name_or_label<'a>(entries: impl Iterator<Item = (&'a str, &'a str)> + Clone) -> Names<usize> {
+    let mut names = Names::new(
+        "an attribute of this study",
+        entries.clone().map(|(name, _)| name).zip(0..),
+    );
+    for (position, (_, label)) in entries.enumerate() {
+        names.also(label, position);
+    }
+    names
 }

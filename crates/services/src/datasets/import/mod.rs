@@ -15,6 +15,7 @@ pub mod zap50k;
 use std::sync::Arc;
 
 use domain::dataset::FileKind;
+use domain::ids::ChangeId;
 use domain::settings;
 use domain::study::Study;
 use domain::text::counted;
@@ -24,9 +25,10 @@ use known::KnownNames;
 pub use mturk::MturkColumns;
 use serde::Serialize;
 use serde_json::{Value, json};
+use store::undo::Recording;
 use utoipa::ToSchema;
 
-use crate::{Actor, App, Error, Result, audit, blocking};
+use crate::{Actor, App, Error, Result, blocking};
 
 #[derive(Clone, Debug)]
 pub struct Import {
@@ -55,6 +57,8 @@ pub struct Imported {
     #[serde(flatten)]
     pub changes: Changes,
     pub layout: Layout,
+    /// The number by which this import is undone. A dry run has none.
+    pub undo: Option<ChangeId>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, ToSchema)]
@@ -110,12 +114,12 @@ impl Import {
         .await
     }
 
-    fn audit_detail(&self, Changes { added, changed, .. }: &Changes) -> Value {
-        json!({ "kind": self.kind, "file": self.file, "source": self.source, "added": added, "changed": changed })
+    fn audit_detail(&self, changes: &Changes) -> Value {
+        json!({ "kind": self.kind, "file": self.file, "source": self.source, "added": changes.added, "changed": changes.changed, "unchanged": changes.count_unchanged() })
     }
 
-    fn outcome(&self, mut changes: Changes, layout: Layout) -> Imported {
-        changes.unchanged = changes.rows - changes.added - changes.changed - changes.left_out;
+    fn outcome(&self, mut changes: Changes, layout: Layout, undo: Option<ChangeId>) -> Imported {
+        changes.unchanged = changes.count_unchanged();
         if changes.rows == 0 && changes.notes.is_empty() {
             changes
                 .notes
@@ -127,11 +131,16 @@ impl Import {
             dry_run: self.dry_run,
             changes,
             layout,
+            undo,
         }
     }
 }
 
 impl Changes {
+    fn count_unchanged(&self) -> usize {
+        self.rows - self.added - self.changed - self.left_out
+    }
+
     /// "3 rows …", unless there are none.
     fn note(&mut self, count: usize, noun: &str, rest: &str) {
         self.notes
@@ -150,19 +159,25 @@ pub async fn import(app: &App, actor: &Actor, study: &Study, request: &Import) -
     let mut tx = app.db.begin().await?;
     let locked = store::studies::lock(&mut tx, study.id).await?;
     let known = KnownNames::load(&mut tx, locked).await?;
+    let recording = Recording::begin(&mut tx, study.id).await?;
     let (changes, layout) = match request.kind {
         FileKind::Attributes => attributes::import(&mut tx, known, request).await?,
         FileKind::Pairs => pairs::import(&mut tx, known, request).await?,
-        FileKind::Features => numbers::features(&mut tx, known, request).await?,
-        FileKind::Scores => numbers::scores(&mut tx, known, request).await?,
+        FileKind::Features => numbers::features(&mut tx, recording.id, known, request).await?,
+        FileKind::Scores => numbers::scores(&mut tx, recording.id, known, request).await?,
         _ => image_labels::import(&mut tx, known, request).await?,
     };
+    let mut undo = None;
     if !request.dry_run {
         let detail = request.audit_detail(&changes);
-        audit::record(&mut tx, actor, study.id, "import", detail).await?;
+        undo = Some(
+            recording
+                .finish(&mut tx, &actor.0, "import", detail)
+                .await?,
+        );
         tx.commit().await?;
     }
-    Ok(request.outcome(changes, layout))
+    Ok(request.outcome(changes, layout, undo))
 }
 
 fn check(request: &Import) -> Result<()> {
@@ -185,10 +200,5 @@ fn check(request: &Import) -> Result<()> {
             "A {kind} file adds no tasks. Leave the judges out."
         )));
     }
-    Ok(settings::between(
-        "judges",
-        request.judges.unwrap_or(1),
-        1,
-        1_000,
-    )?)
+    Ok(settings::check_judges(request.judges.unwrap_or(1))?)
 }

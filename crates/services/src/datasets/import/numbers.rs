@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use domain::ids::ImageId;
+use domain::ids::{ChangeId, ImageId};
 use domain::text::{counted, folded};
 use formats::matrix::Blanks;
 use formats::{FileError, Layout, Table, arrays, matrix};
@@ -13,6 +13,7 @@ use crate::{Result, blocking};
 
 pub(super) async fn features(
     tx: &mut Conn,
+    change: ChangeId,
     known: KnownNames,
     request: &Import,
 ) -> Result<(Changes, Layout)> {
@@ -46,7 +47,7 @@ pub(super) async fn features(
         );
         return Err(FileError::whole(&request.file, reason).into());
     }
-    let written = store::imports::put_features(tx, &rows).await?;
+    let written = store::imports::put_features(tx, change, &rows).await?;
     let mut changes = count_changes(
         rows.len(),
         written,
@@ -113,6 +114,7 @@ fn features_of_array(request: &Import, known: &KnownNames) -> Result<Features> {
 
 pub(super) async fn scores(
     tx: &mut Conn,
+    change: ChangeId,
     known: KnownNames,
     request: &Import,
 ) -> Result<(Changes, Layout)> {
@@ -152,7 +154,7 @@ pub(super) async fn scores(
     let stored = store::imports::scored_images(tx, study).await?;
     let mut changes = count_changes(
         rows.len(),
-        store::imports::put_scores(tx, &scores).await?,
+        store::imports::put_scores(tx, change, &scores).await?,
         stored,
     );
 

@@ -54,6 +54,7 @@ pub(super) fn write(manifest: &Manifest, publication: &Publication, facts: &Fact
     let sections = [
         ("Loading", loading(manifest)),
         ("Files", files(manifest)),
+        ("Questions", super::questions::section(manifest)),
         ("Attributes", attributes(manifest)),
         ("Splits", splits(manifest)),
         ("Method", method(manifest, &facts.history)),
@@ -134,7 +135,7 @@ pub(super) fn about_table(stem: &str) -> &'static str {
     match stem {
         "ground_truth" => "Each pair's attributes ranked by votes; tied ones share a rank",
         "soft_labels" => {
-            "Each pair's share of votes for every attribute; the label is empty on a tie"
+            "Each pair's share of votes for every attribute; the label is empty on a tie, or where an extra option wins"
         }
         "pairs" => "The pairs that were asked about, voted on or not",
         "attributes" => "The vocabulary, with what workers read",
@@ -226,7 +227,9 @@ fn method(manifest: &Manifest, history: &History) -> String {
         );
     }
     text += "\nA worker counts once on a task, under a pseudonym that is this study's alone.";
-    if manifest.questions.contains_key(&Question::Prominence) {
+    if manifest.questions.contains_key(&Question::Prominence)
+        && super::questions::is_the_papers(manifest)
+    {
         text += " Prominence is the question of Chen and Grauman, *Compare and Contrast: Learning Prominent Visual \
                  Differences* (CVPR 2018): which difference between two images comes to mind first.";
     }
@@ -303,7 +306,7 @@ fn exclusions(history: &History) -> String {
 }
 
 /// Escapes a user's text, so that Markdown shows it as typed.
-fn plain(text: &str) -> String {
+pub(super) fn plain(text: &str) -> String {
     let escape = |c: char| {
         "\\`*_[]<>|#~&"
             .contains(c)

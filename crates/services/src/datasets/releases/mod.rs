@@ -8,6 +8,7 @@ mod comparison;
 mod croissant;
 mod front_matter;
 mod pay;
+mod questions;
 mod verification;
 
 use std::fs::{self, File};
@@ -29,7 +30,7 @@ pub use verification::{Verified, verify, verify_for_study};
 
 use super::export::folder::{self, Draft, MANIFEST};
 use super::export::{Manifest, Options, Publication, Tables, on_blocking_thread};
-use crate::{Actor, App, Error, Result, audit, blocking};
+use crate::{Actor, App, Error, InField, Result, audit, blocking};
 
 #[derive(Clone, Debug, Default)]
 pub struct NewRelease {
@@ -249,12 +250,11 @@ fn damaged(release: &str, file: &str) -> Error {
 }
 
 fn publication(new: &NewRelease) -> Result<Publication> {
-    let name = text::required_line("The release's name", &new.name, 60)?;
+    let name = text::required_line("The release's name", &new.name, 60).in_field("name")?;
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
     if !name.chars().all(is_plain) || name.starts_with(['.', '-']) {
         return Err(Error::invalid(format!(
-            "The release's name {name:?} will be part of file names. Use letters, digits, dots and dashes, as in \"1.0.0\"."
-        )));
+            "The release's name {name:?} will be part of file names. Use letters, digits, dots and dashes, as in \"1.0.0\"." )).in_field("name"));
     }
     let line = |what: &str, given: &Option<String>, limit| -> Result<Option<String>> {
         let one_line = given.as_deref().unwrap_or("").split_whitespace();
@@ -278,7 +278,8 @@ fn check_unused(releases: &[Release], name: &str) -> Result<()> {
         return Err(Error::conflict(format!(
             "The study has a release {name:?}, and a release never changes. Choose another name."
         ))
-        .with_hint(Hint::GetRelease));
+        .with_hint(Hint::GetRelease)
+        .in_field("name"));
     }
     Ok(())
 }

@@ -8,6 +8,7 @@ use domain::ids::{AttributeId, ImageId};
 use domain::image::Image;
 use domain::question::{Question, parse_dominance_option};
 use domain::study::Study;
+use domain::text::counted;
 use domain::vocabulary::Attribute;
 use learning::{Comparison, DominanceAnswer, Labels, Order, Presence, VotedPair};
 use store::labels::Tally;
@@ -36,11 +37,19 @@ impl Dataset {
         let tallies = store::labels::tallies(&mut snapshot, study.id, &QUESTIONS).await?;
         snapshot.commit().await?;
         blocking(move || {
-            Ok(Self::new(
-                images,
-                vocabulary.active().cloned().collect(),
-                &tallies,
-            ))
+            let is_extra = |tally: &Tally| {
+                tally.question == Question::Prominence
+                    && vocabulary.extra_option(&tally.value).is_some()
+            };
+            let (extras, tallies): (Vec<_>, Vec<_>) = tallies.into_iter().partition(is_extra);
+            let mut dataset = Self::new(images, vocabulary.active().cloned().collect(), &tallies);
+            let extras: i32 = extras.iter().map(|tally| tally.answers).sum();
+            let note = format!(
+                "Left out, as they name no attribute: {} for “no difference” or “other”.",
+                counted(extras, "vote")
+            );
+            dataset.notes.extend((extras > 0).then_some(note));
+            Ok(dataset)
         })
         .await
     }

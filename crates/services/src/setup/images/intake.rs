@@ -96,6 +96,26 @@ pub async fn store_folder(app: &App, folder: &Path, on_progress: OnProgress) -> 
     .await
 }
 
+/// Stores one image file, which messages call `file`.
+pub async fn store_one(app: &App, path: &Path, file: &str) -> Result<NewImage> {
+    let (blobs, path, file) = (app.blobs.clone(), path.to_owned(), file.to_owned());
+    blocking(move || {
+        let bytes = fs::File::open(&path).and_then(read_image);
+        let bytes = bytes.map_err(|error| Error::file(Path::new(&file), error))?;
+        let staging = Staging::begin(&blobs)?;
+        let image =
+            store_file(&staging, "image", &bytes)?.map_err(|Skipped { reason, .. }| {
+                Error::invalid(format!(
+                    "{file} cannot be used: {}. Give a whole JPEG, PNG or WebP file.",
+                    reason.trim_end_matches('.')
+                ))
+            })?;
+        staging.commit()?;
+        Ok(image)
+    })
+    .await
+}
+
 /// Stages one image, or says why it is skipped. The outer error is the store's. It blocks.
 pub fn store_file(
     staging: &Staging,

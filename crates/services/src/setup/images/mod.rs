@@ -9,7 +9,7 @@ use blobs::BlobKind;
 use domain::image::{Image, NewImage};
 use domain::study::Study;
 use domain::{folds, image, text};
-pub use intake::{Duplicate, Intake, Skipped, store_file, store_folder};
+pub use intake::{Duplicate, Intake, Skipped, store_file, store_folder, store_one};
 use serde_json::json;
 use store::Conn;
 pub use upload::{Upload, store_archive, store_uploads};
@@ -46,7 +46,7 @@ pub(super) async fn insert(tx: &mut Conn, study: &Study, images: &[NewImage]) ->
             Some(original) if original == image.original => {}
             Some(_) => {
                 return Err(Error::conflict(format!(
-                    "The study has a different image named {:?}. Rename the new one; nothing was added.",
+                    "The study has a different image named {:?}. Rename the new one, or replace the old one with it; nothing was added.",
                     image.name
                 )));
             }

@@ -12,7 +12,6 @@ use store::Conn;
 use store::answer_matrix::TaskGroup;
 use store::worker_answers::Work;
 
-use crate::results::answer_matrix::option_labels;
 use crate::{Result, blocking};
 
 pub(super) struct Reader {
@@ -58,16 +57,21 @@ impl Reader {
                 Options::Vocabulary => {
                     let is_offered =
                         |name: &String| own().any(|group| group.options.contains(name));
-                    let offered = vocabulary
+                    let attributes = vocabulary
                         .0
                         .iter()
                         .filter(|a| !a.retired || is_offered(&a.name));
+                    let extras = vocabulary
+                        .possible_extra_options()
+                        .into_iter()
+                        .map(|extra| extra.to_string());
+                    let names = attributes.map(|attribute| attribute.name.clone());
                     (
                         HashMap::new(),
-                        offered.map(|attribute| attribute.name.clone()).collect(),
+                        names.chain(extras.filter(is_offered)).collect(),
                     )
                 }
-                _ => (HashMap::new(), option_labels(question, vocabulary)),
+                _ => (HashMap::new(), spec.options.names(vocabulary, &[])),
             };
             for group in own() {
                 tasks.extend(group.tasks.iter().map(|&task| (task, groups.len())));

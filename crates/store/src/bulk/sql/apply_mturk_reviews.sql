@@ -20,8 +20,13 @@ WITH
   ),
   cleared AS (
     DELETE FROM rejected_answers r
-    USING verdict v
-    WHERE r.answer_id = v.answer_id AND NOT v.rejected
+    USING
+      answers a
+      JOIN workers w ON w.id = a.worker_id
+    WHERE
+      a.id = r.answer_id
+      AND w.study_id = $1
+      AND NOT EXISTS (SELECT FROM verdict v WHERE v.answer_id = a.id AND v.rejected)
     RETURNING r.answer_id, false AS rejected
   )
 SELECT a.id, a.task_id AS task, changed.rejected

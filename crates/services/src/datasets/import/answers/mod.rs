@@ -5,7 +5,7 @@ mod plan;
 mod reader;
 mod writer;
 
-use domain::dataset::ADDED_COLUMNS;
+use domain::dataset::{ADDED_COLUMNS, OPTION_SET_COLUMN, PROMPT_COLUMNS};
 use domain::question::Question;
 use domain::study::Study;
 use domain::text::folded;
@@ -47,7 +47,9 @@ pub(super) async fn from_table(
             let exported = Vec::from_iter(
                 file.optional_columns()
                     .chain(ADDED_COLUMNS)
-                    .chain(file.order_column),
+                    .chain(file.order_column)
+                    .chain(PROMPT_COLUMNS)
+                    .chain([OPTION_SET_COLUMN]),
             );
             layout
                 .ignored_columns
@@ -110,10 +112,11 @@ pub(super) async fn import(
         if let Some(before_commit) = parsed.before_commit {
             before_commit(&mut bulk, &mut changes)?;
         }
-        if !request.dry_run {
-            bulk.commit(&actor.0, request.audit_detail(&changes))?;
-        }
-        Ok(request.outcome(changes, layout))
+        let undo = match request.dry_run {
+            true => None,
+            false => Some(bulk.commit(&actor.0, request.audit_detail(&changes))?),
+        };
+        Ok(request.outcome(changes, layout, undo))
     })
     .await
 }

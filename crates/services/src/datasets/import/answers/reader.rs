@@ -106,6 +106,10 @@ impl ImportedRow for Cells<'_> {
         Ok(&known.vocabulary.0[self.row.find(column, &known.attribute_names)?])
     }
 
+    fn option(&self, column: &str) -> Result<&str, String> {
+        self.reader.known.option(&self.row.text(column)?)
+    }
+
     fn category(&self, column: &str) -> Result<&str, String> {
         self.row.find(column, &self.reader.categories)
     }

@@ -101,15 +101,21 @@ impl PlanWriter<'_> {
     fn new_task(&self, task: &PlannedTask, withdrawn: &HashSet<ImageId>) -> NewTask {
         let (answers, vocabulary) = (self.answers(task), &self.known.vocabulary);
         let (subject, spec) = (self.parsed.subject(answers[0].task), self.question.spec());
-        let mut options = self.question.kind().options(&subject, vocabulary);
+        let mut options = self.question.kind().options(
+            &subject,
+            vocabulary,
+            &self.known.study.settings.extra_options,
+        );
         let mut judges = self.known.study.settings.judges_for(self.question);
         if spec.options == Options::Vocabulary {
             let is_chosen = |name: &str| answers.iter().any(|a| self.parsed.value(a) == name);
-            let retired = vocabulary
-                .0
+            // A retired attribute, or an extra option that is offered no longer, is an option where it was chosen.
+            let offered = self
+                .known
+                .options
                 .iter()
-                .filter(|a| a.retired && is_chosen(&a.name));
-            options.extend(retired.map(|attribute| attribute.name.clone()));
+                .filter(|name| options.contains(name) || is_chosen(name));
+            options = offered.cloned().collect();
         }
         if !spec.file.wants_all_judges {
             judges = judges.min(answers.len() as i32);

@@ -35,7 +35,7 @@ pub(super) fn read(
     let finder = Finder {
         results,
         addresses: &addresses,
-        attributes: &known.attribute_names,
+        attributes: &known.option_names,
     };
     let columns = match finder.find(named) {
         Ok(columns) => columns,
@@ -102,8 +102,7 @@ impl<'a> Reader<'a> {
         let Some(chosen) = columns.answer.read(assignment)? else {
             return Ok(None);
         };
-        let attribute = self.known.attribute_names.find(chosen)?;
-        let attribute = self.known.vocabulary.0[attribute].name.clone();
+        let attribute = self.known.option(chosen)?.to_owned();
         let [left, right] = columns
             .images
             .map(|column| self.image(assignment.field(column)));
