@@ -32,7 +32,7 @@ document.addEventListener("submit", (event) => {
     if ("dryRun" in options) {
       const plan = await send(method, `${url}${url.search ? "&" : "?"}dry_run=true`, body);
       if (!(await confirmRemoval(plan))) return;
-      url.searchParams.set("seen", plan.fingerprint);
+      if (plan.fingerprint) url.searchParams.set("seen", plan.fingerprint);
     }
     const answer = await send(method, url.href, body);
     if (options.into) return fill(/** @type {HTMLElement} */ (document.getElementById(options.into)), answer);

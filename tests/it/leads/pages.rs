@@ -24,7 +24,7 @@ impl Busy {
         let project = Project::new();
         let server = project.serve("");
         let lead = Client::administrator(&project, &server);
-        let settings = json!({ "noun": MARKUP, "attention_checks": 1, "pay": { "batch_cents": 40, "currency": "<i>" } });
+        let settings = json!({ "noun": MARKUP, "attention_checks": 1, "prompts": { "discovery": MARKUP }, "extra_options": ["other"], "pay": { "batch_cents": 40, "currency": "<i>" } });
         lead.ok(
             "POST /studies",
             json!({ "name": name, "folds": 2, "settings": settings }),
@@ -138,6 +138,9 @@ impl Busy {
         let worker =
             self.lead.get(&format!("{api}/workers")).await["items"][0]["pseudonym"].clone();
         let [first, second] = &self.evaluations;
+        let image = url::form_urlencoded::Serializer::new(String::new())
+            .append_pair("name", &format!("0{MARKUP}.png"))
+            .finish();
         let is_page = |path: &str| {
             [
                 "/api/",
@@ -171,6 +174,7 @@ impl Busy {
                     .next()
                     .unwrap(),
             )
+            .replace("/images/edit", &format!("/images/edit?{image}"))
             .replace(
                 "/comparison",
                 &format!("/comparison?first={first}&second={second}"),

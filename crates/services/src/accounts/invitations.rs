@@ -12,7 +12,7 @@ use utoipa::ToSchema;
 use super::credentials::{Visitor, start_session};
 use super::{fingerprint, leads, new_secret, passwords};
 use crate::recruiting::links;
-use crate::{Actor, App, Error, Result, audit};
+use crate::{Actor, App, Error, InField, Result, audit};
 
 const LIFETIME_DAYS: i32 = 7;
 
@@ -96,8 +96,8 @@ pub async fn accept_with_new_account(
     visitor: &Visitor,
 ) -> Result<(Invitation, String)> {
     let invitation = find(app, secret).await?;
-    let name = name.parse()?;
-    let hash = passwords::hash(password.parse()?).await?;
+    let name = name.parse().in_field("name")?;
+    let hash = passwords::hash(password.parse().in_field("password")?).await?;
     let mut tx = app.db.begin().await?;
     let lead = leads::insert(&mut tx, &name, false).await?;
     store::accounts::leads::set_password_hash(&mut tx, lead.id, Some(&hash)).await?;

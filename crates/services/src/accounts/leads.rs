@@ -108,6 +108,7 @@ pub(super) async fn insert(tx: &mut Conn, name: &LeadName, administrator: bool) 
             "The user name {:?} is taken. Choose another.",
             name.as_str()
         ))
+        .in_field("name")
     };
     // Whoever held this name would be handed the server's first link.
     if name.as_str() == FIRST_LEAD {

@@ -11,7 +11,7 @@ use store::accounts::{attempts, credentials, leads};
 
 use super::AuthenticatedLead;
 use super::credentials::{Visitor, start_session};
-use crate::{Actor, App, Error, Result, audit, blocking};
+use crate::{Actor, App, Error, InField, Result, audit, blocking};
 
 /// Wrong tries allowed in a window. The tightest limit is on one name from one address, so that a
 /// stranger's guesses do not lock a lead out as easily.
@@ -51,12 +51,14 @@ pub async fn change(
     visitor: &Visitor,
 ) -> Result<()> {
     let lead = &authenticated.lead;
-    let new = new.parse()?;
+    let new = new.parse().in_field("password")?;
     count_attempt(app, &lead.name, visitor).await?;
     let hash = hash(new).await?;
     let mut tx = app.db.begin().await?;
     if lead.has_password && !matches(&mut tx, Some(lead), current).await? {
-        return Err(Error::invalid("The current password is wrong.").with_hint(Hint::ResetPassword));
+        return Err(Error::invalid("The current password is wrong.")
+            .with_hint(Hint::ResetPassword)
+            .in_field("current"));
     }
     leads::set_password_hash(&mut tx, lead.id, Some(&hash)).await?;
     credentials::delete_kinds(

@@ -15,7 +15,7 @@ use store::Conn;
 use utoipa::ToSchema;
 
 use crate::config::DEFAULT_BIND;
-use crate::{Actor, App, Error, Result, audit};
+use crate::{Actor, App, Error, InField, Result, audit};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct EntryLink {
@@ -57,29 +57,34 @@ impl LinkRequest {
     }
 
     fn check(&self, app: &App) -> Result<()> {
-        self.panel.check()?;
+        self.panel.check().in_field("panel")?;
         if let Some(credit_url) = &self.credit_url {
-            Sona::new(credit_url, &app.platforms.sona_origins)?;
+            Sona::new(credit_url, &app.platforms.sona_origins).in_field("credit_url")?;
         }
-        let refusal = match self.platform {
-            Platform::Direct if self.panel.id_parameter.is_some() => {
-                "A direct link's id is always \"worker\". Choose the platform \"panel\" for another."
-            }
-            Platform::Mturk if self.panel != Panel::default() => {
-                "MTurk has its own id and hand-in. Leave out the id parameter, codes and redirects."
-            }
-            Platform::Prolific if self.panel.id_parameter.is_some() => {
-                "A Prolific link names its own parameters. Leave out the id parameter."
-            }
-            platform if platform != Platform::Direct && self.invitee.is_some() => {
-                "Only a direct link can be personal. Leave out the platform."
-            }
-            platform if platform != Platform::Sona && self.credit_url.is_some() => {
-                "Only SONA has a credit address. Choose the platform \"sona\"."
-            }
+        let (field, refusal) = match self.platform {
+            Platform::Direct if self.panel.id_parameter.is_some() => (
+                "panel.id_parameter",
+                "A direct link's id is always \"worker\". Choose the platform \"panel\" for another.",
+            ),
+            Platform::Mturk if self.panel != Panel::default() => (
+                "panel",
+                "MTurk has its own id and hand-in. Leave out the id parameter, codes and redirects.",
+            ),
+            Platform::Prolific if self.panel.id_parameter.is_some() => (
+                "panel.id_parameter",
+                "A Prolific link names its own parameters. Leave out the id parameter.",
+            ),
+            platform if platform != Platform::Direct && self.invitee.is_some() => (
+                "invitee",
+                "Only a direct link can be personal. Leave out the platform.",
+            ),
+            platform if platform != Platform::Sona && self.credit_url.is_some() => (
+                "credit_url",
+                "Only SONA has a credit address. Choose the platform \"sona\".",
+            ),
             _ => return Ok(()),
         };
-        Err(Error::invalid(refusal))
+        Err(Error::invalid(refusal).in_field(field))
     }
 }
 
@@ -184,7 +189,8 @@ pub(super) async fn find_or_add(
         .invitee
         .as_deref()
         .map(|name| text::required_line("The invitee's name", name, 200))
-        .transpose()?;
+        .transpose()
+        .in_field("invitee")?;
     let mut in_force = store::links::list(tx, study.id)
         .await?
         .into_iter()

@@ -12,6 +12,8 @@ use crate::{Actor, App, Result, audit, blocking};
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Erased {
     pub dry_run: bool,
+    /// The numbers, in a sentence.
+    pub summary: String,
     /// All that is left of them.
     pub pseudonym: String,
     /// Checks and replaced answers included.
@@ -75,8 +77,13 @@ pub async fn erase(
         "Earlier exports and backups still hold their answers, and models trained on them stay."
             .into(),
     );
+    let verb = if dry_run { "removes" } else { "removed" };
     Ok(Erased {
         dry_run,
+        summary: format!(
+            "Erasing this worker {verb} {} for good.",
+            counted(answers, "answer")
+        ),
         pseudonym: worker.pseudonym,
         answers,
         withdrawn_releases: names,

@@ -21,7 +21,7 @@ use crate::recruiting::links::LinkRequest;
 use crate::recruiting::platform_calls::recorded;
 use crate::results::progress;
 use crate::setup::studies;
-use crate::{Actor, App, Error, Result, audit};
+use crate::{Actor, App, Error, InField, Result, audit};
 
 /// Amounts are in minor units of the account's currency.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -117,8 +117,8 @@ pub async fn draft(
     request: &DraftRequest,
 ) -> Result<Status> {
     let api = account(app, study).await?;
-    let title = text::required_line("The title", &request.title, 200)?;
-    text::within("The description", &request.description, 5_000)?;
+    let title = text::required_line("The title", &request.title, 200).in_field("title")?;
+    text::within("The description", &request.description, 5_000).in_field("description")?;
     let currency = api.currency().await.map_err(failed)?;
     let (places, minutes, reward) = size(request, suggest(app, study).await?, &currency)?;
     let cost = api.quote(reward, places).await.map_err(failed)?;
@@ -240,8 +240,8 @@ fn size(request: &DraftRequest, suggested: Suggestion, currency: &str) -> Result
         request.places.unwrap_or(suggested.places),
         request.minutes.unwrap_or(suggested.minutes),
     );
-    settings::between("places", places, 1, 100_000)?;
-    settings::between("minutes", minutes, 1, 600)?;
+    settings::between("places", places, 1, 100_000).in_field("places")?;
+    settings::between("minutes", minutes, 1, 600).in_field("minutes")?;
     let at = |hourly| recruitment::pay_for(i64::from(minutes) * 60, hourly);
     let rates = recruitment::hourly_rates(currency);
     let reward = request
@@ -251,14 +251,16 @@ fn size(request: &DraftRequest, suggested: Suggestion, currency: &str) -> Result
         Error::invalid(format!(
             "No recommended pay is known in {currency}. Give the reward."
         ))
+        .in_field("reward")
     })?;
-    settings::between("reward (in minor units)", reward, 1, 1_000_000)?;
+    settings::between("reward (in minor units)", reward, 1, 1_000_000).in_field("reward")?;
     if let Some((least, _)) = rates.filter(|(least, _)| reward < at(*least)) {
         return Err(Error::invalid(format!(
             "Prolific's minimum is {} an hour, so {minutes} min needs a reward of {} or more.",
             Money::new(least, currency),
             Money::new(at(least), currency)
-        )));
+        ))
+        .in_field("reward"));
     }
     Ok((places, minutes, reward))
 }
