@@ -84,7 +84,7 @@ pub async fn run(command: Command, context: &Context) -> Result<()> {
             let study = studies::change_settings(app, &context.actor, &before, change).await?;
             if study.settings.extra_options != before.settings.extra_options {
                 terminal::note(
-                    "note: a pair keeps its options once it has been shown or answered, so only the others change",
+                    "note: a pair keeps its options once it has been shown or answered, or is gold or practice, so only the others change",
                 );
             }
             context.report(&study, || describe_settings(&study.settings))

@@ -63,7 +63,7 @@ export function connect(key) {
   function flush() {
     return (sending = sending.then(async () => {
       while (saved.outbox.length) {
-        // A refused answer leaves its task open, so finishing fails and it is asked again.
+        // A refused answer is asked again on finishing, unless its task has been removed.
         await call("answers", saved.outbox[0]).catch(() => {});
         saved.outbox.shift();
         persist();

@@ -117,3 +117,21 @@ async fn an_attribute_goes_with_its_tasks_unless_an_answer_rests_on_it() {
     project.refuses("attribute delete s rugged", "1 task with answers");
     project.run("check");
 }
+
+#[tokio::test]
+async fn no_pair_is_left_with_one_option() {
+    let project = Project::new();
+    project.write_images("images", 4);
+    project.run("study create s --images images --folds 1");
+    project.import("attributes", "attribute\ntall\nshiny\n");
+    project.import(
+        "votes",
+        "left,right,worker,attribute\nimg000.png,img001.png,ann,tall\n",
+    );
+    project.run("attribute add s pointy --new-version");
+    project.refuses("attribute delete s shiny", "two or more attributes");
+    assert_eq!(
+        project.count("tasks WHERE cardinality(options) = 2").await,
+        1
+    );
+}

@@ -247,3 +247,25 @@ async fn an_undo_after_a_restore_spares_the_tasks_that_reuse_removed_ids() {
     );
     assert_eq!(restored.count("tasks").await, 5);
 }
+
+#[tokio::test]
+async fn a_pair_that_loses_its_answers_gets_todays_options() {
+    let project = Project::with_study(6, "");
+    project.import("pairs", "left,right\nimg000.png,img001.png\n");
+    let id = project.import("votes", VOTES);
+    project.run("study set s --extra-options other");
+    let offering = "tasks WHERE 'other' = ANY(options)";
+    assert_eq!(project.count(offering).await, 0);
+    project.run(&format!("undo s {id} --yes"));
+    assert_eq!(project.count(offering).await, 1);
+}
+
+#[tokio::test]
+async fn an_exclusion_outlives_an_undo() {
+    let project = Project::with_study(6, "");
+    let id = project.import("votes", VOTES);
+    project.run("worker exclude s ann");
+    project.run(&format!("undo s {id} --yes"));
+    project.import("votes", VOTES);
+    assert_eq!(project.count("counted_answers").await, 1);
+}

@@ -182,15 +182,14 @@ impl History {
         self.forget_tasks(&going).await;
         let is_idle = |name: &String| {
             name.starts_with("file")
+                && !self.model.excluded.contains(name)
                 && !self
                     .model
                     .tasks
                     .values()
                     .any(|task| task.has_answer_of(name))
         };
-        for name in Vec::from_iter(self.known.extract_if(.., |name| is_idle(name))) {
-            self.model.excluded.remove(&name);
-        }
+        self.known.retain(|name| !is_idle(name));
     }
 
     async fn remove_tasks(&mut self) {

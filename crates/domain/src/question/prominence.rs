@@ -24,7 +24,7 @@ const SPEC: Spec = Spec {
     needs_model: false,
     file: AnswerFile {
         name: "votes",
-        description: "Each worker's choice of the difference that they noticed first in a pair",
+        description: "Each worker's choice of the most prominent difference in a pair, as the prompt asked for it",
         columns: &["left", "right", "worker", "attribute"],
         words: &[],
         order_column: None,

@@ -145,25 +145,24 @@ pub async fn delete(
     let about = store::removal::task_uses(&mut tx, study.id, Among::About(attribute.id)).await?;
     let offering = store::removal::task_uses(&mut tx, study.id, Among::Offering(name)).await?;
     refuse_if_needed(&mut tx, &study, name, &about, &offering).await?;
-    let others = vocabulary
-        .active()
-        .filter(|other| other.id != attribute.id)
-        .count();
-    if others < 2 && !offering.is_empty() {
+    let pairs = Vec::from_iter(offering.iter().map(|task| task.id));
+    // Each pair's own options, since one with answers lacks the attributes that were added later.
+    let is_other = |option: &&String| *option != name && vocabulary.extra_option(option).is_none();
+    let tasks = store::tasks::by_ids(&mut tx, &pairs).await?;
+    if tasks
+        .iter()
+        .any(|task| task.options.iter().filter(is_other).count() < 2)
+    {
         return Err(Error::conflict(
-            "The study's pairs need two or more attributes to choose from. Add another first.",
+            "The study's pairs need two or more attributes to choose from. Add another first. \
+             A pair with answers keeps its options, so retire the attribute if that does not help.",
         ));
     }
 
     let mut tally = Tally::new(format!("Deleting {name:?}"));
     tally.removes(1, "attribute");
     tally.delete_tasks(&mut tx, &about).await?;
-    store::removal::remove_option(
-        &mut tx,
-        &Vec::from_iter(offering.iter().map(|task| task.id)),
-        name,
-    )
-    .await?;
+    store::removal::remove_option(&mut tx, &pairs, name).await?;
     tally.note("It is no longer an option on", offering.len(), "pair");
     tally.removes(
         store::removal::delete_attribute(&mut tx, attribute.id).await?,

@@ -42,7 +42,7 @@ pub async fn replace(
     store::images::replace_file(&mut tx, old.id, new).await?;
     let all = store::images::list(&mut tx, study.id).await?;
     update_examples(&mut tx, &study, &all, &old, Some(&new.display)).await?;
-    store::tasks::refresh(&mut tx, study.id).await?;
+    super::update_unseen(&mut tx, &study).await?;
 
     tally.note("The new picture takes its place in", tasks.len(), "task");
     let gold = tasks.iter().filter(|task| task.gold).count();

@@ -24,3 +24,12 @@ async fn begin(app: &App, study: &Study) -> Result<(Conn, Study)> {
     store::places::release_expired(&mut tx, study.id).await?;
     Ok((tx, study))
 }
+
+/// For tasks that have just lost their last answer or showing, and so missed the study's later changes.
+async fn update_unseen(tx: &mut Conn, study: &Study) -> Result<()> {
+    let vocabulary = store::attributes::vocabulary(tx, study.id).await?;
+    let options = vocabulary.options(&study.settings.extra_options);
+    store::tasks::reword_unseen(tx, study.id, &options).await?;
+    store::tasks::refresh(tx, study.id).await?;
+    Ok(())
+}

@@ -44,7 +44,7 @@ pub async fn remove(
     tally.delete_tasks(&mut tx, &going).await?;
     if left > cut.keep {
         tally.notes.push(format!(
-            "That is more than {}, since those that are left have answers, are held by a worker, or are gold or practice.",
+            "That leaves more than {}, the number you asked for: the rest have answers, are held by a worker, or are gold or practice.",
             cut.keep
         ));
     }
@@ -104,6 +104,10 @@ pub async fn set_judges(
     let mut summary = format!("The number of judges is now {judges} on {exact} of {all}.");
     if above > 0 {
         summary += " The others keep the larger number who have answered or hold them.";
+    }
+    let usual = study.settings.judges_for(question);
+    if judges != usual {
+        summary += &format!(" Tasks that you add later get the study's own number, {usual}.");
     }
     Ok(JudgesSet {
         question,

@@ -51,13 +51,14 @@ pub async fn delete_imported_answers(
     Ok(imported.into_iter().map(|(_, task)| task).collect())
 }
 
-/// The workers of files who have no answer left. One who was erased stays out of later imports, and
-/// one who is in a release must still be erasable, so those stay.
+/// The workers of files who have no answer left. One who was erased or excluded stays so in later
+/// imports, and one who is in a release must still be erasable, so those stay.
 pub async fn delete_idle_workers(tx: &mut Conn, study: StudyId) -> Result<usize> {
     Ok(diesel::delete(workers::table)
         .filter(workers::study_id.eq(study))
         .filter(workers::platform.eq(IMPORT_PLATFORM))
         .filter(workers::erased_at.is_null())
+        .filter(workers::excluded_at.is_null())
         .filter(not(exists(
             answers::table.filter(answers::worker_id.eq(workers::id)),
         )))

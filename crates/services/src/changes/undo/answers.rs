@@ -34,7 +34,7 @@ pub(super) async fn take_back(
     let mut added = store::removal::task_uses(tx, study.id, Among::Added(change.tasks)).await?;
     if let Some(used) = in_use(&added).filter(|_| adds_only_tasks(change) && !keep_answered) {
         let message = format!(
-            "It cannot be undone whole, since it added {used}, and nothing was removed. Keep those, and take back only the rest."
+            "It cannot be undone whole, since among its tasks are {used}. Nothing was removed. Keep those, and take back only the rest."
         );
         return Err(Error::conflict(message)
             .with_hint(Hint::KeepAnsweredTasks)

@@ -67,6 +67,7 @@ pub async fn undo(
     let mut tally = Tally::new(format!("Undoing the {what}"));
     answers::take_back(&mut tx, &study, change, &all, keep_answered, &mut tally).await?;
     values::put_back(&mut tx, &study, id, &mut tally).await?;
+    super::update_unseen(&mut tx, &study).await?;
     tally
         .notes
         .extend(all.iter().filter_map(|later| overlap_note(change, later)));
