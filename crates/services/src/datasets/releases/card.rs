@@ -133,7 +133,9 @@ pub(super) fn about_table(stem: &str) -> &'static str {
         return question.spec().file.description;
     }
     match stem {
-        "ground_truth" => "Each pair's attributes ranked by votes; tied ones share a rank",
+        "ground_truth" => {
+            "Each pair's attributes ranked by votes, leaving out votes for extra options; tied ones share a rank"
+        }
         "soft_labels" => {
             "Each pair's share of votes for every attribute; the label is empty on a tie, or where an extra option wins"
         }

@@ -23,7 +23,7 @@ pub(super) fn section(manifest: &Manifest) -> String {
         if unknown > 0 {
             let present = plain(&wording.prompt);
             prompts += &format!(
-                "| {question} | | Not recorded, as for imported answers. The study asks: {present} | {unknown} |\n"
+                "| {question} | | Not recorded: imported, or given before wordings were kept. The study now asks: {present} | {unknown} |\n"
             );
         }
         for set in &wording.option_sets {
