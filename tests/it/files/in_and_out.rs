@@ -30,15 +30,15 @@ fn an_export_has_every_answer_as_it_was_meant() {
     );
     assert_eq!(
         rows("comparisons"),
-        "#0,#1,W,tall,right,model,,,1,validation\n#0,#1,W,tall,same,model,,,1,validation\n"
+        "#0,#1,W,tall,right,model,,,1,validation,,\n#0,#1,W,tall,same,model,,,1,validation,,\n"
     );
     assert_eq!(
         rows("dominance"),
-        "Boots,sporty,tall,W,tall,no,model,,,1,\n"
+        "Boots,sporty,tall,W,tall,no,model,,,1,,,\n"
     );
     assert_eq!(
         rows("preferences"),
-        "#1,#0,W,Left is taller.,Left is duller.,baseline,model,model,,,1,validation,\n"
+        "#1,#0,W,Left is taller.,Left is duller.,baseline,model,model,,,1,validation,,,\n"
     );
     assert_eq!(
         rows("soft_labels"),
