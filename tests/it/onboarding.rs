@@ -50,7 +50,7 @@ async fn consent_is_recorded_by_version_and_declining_stores_no_answer() {
         .await;
     assert_eq!(
         worker.assignment["consent"],
-        json!({ "version": 2, "text": "Second wording" })
+        json!({ "version": 2, "text": "Second wording", "html": "<p>Second wording</p>\n" })
     );
     worker
         .step("consent", json!({ "agree": true, "version": 2 }))
